@@ -1,0 +1,1 @@
+"""Stock abilities, and targeting."""

@@ -1,0 +1,1 @@
+"""Stock rules: stamina, regeneration, damage and death, zones and auras."""

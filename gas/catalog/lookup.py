@@ -1,0 +1,276 @@
+"""The engine's way to everything that is not compiled."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from gas import checks, plain, targets
+from gas.catalog import abilities, effects
+from gas.catalog.layouts import ABSENT, Layouts
+from gas.definitions import CurveDefinition, EffectQuery, GrantDefinition, TagQuery
+from gas.definitions.base import Definition, problems_of
+from gas.engine import magnitudes, records
+from gas.engine.vectors import to_floats
+from gas.errors import DefinitionError
+from gas.explanation import Explanation, explain
+from gas.hooks import UndoPoint
+from gas.names import Names, covers
+
+if TYPE_CHECKING:
+    from gas.world import World
+
+REMOVALS = {
+    "cancel": records.REVOKE_NOW,
+    "finish": records.REVOKE_WHEN_IDLE,
+    "keep": records.KEEP_GRANT,
+}
+MOST_SPELLINGS = 100_000
+
+
+class Catalog:
+    """A record's number is its position in the library plus 1, whatever the order of use."""
+
+    freeze = staticmethod(plain.freeze)
+    aim_at_place = staticmethod(targets.aim_at_place)
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.engine = engine = world.engine
+        self.library = library = world.library
+        engine.tags_by_number = [None] * (len(library.tags) + 1)
+        engine.effects_by_number = [None] * (len(library.effects) + 1)
+        engine.abilities_by_number = [None] * (len(library.abilities) + 1)
+        self.layouts = Layouts(self)
+        self._ability_sets: dict[str, records.AbilitySet] = {}
+        self._archetypes: dict[str, records.Archetype] = {}
+        self._filters: dict[str, records.EffectFilter] = {}
+        self._unfinished: deque[Callable[[], None]] = deque()
+
+    def _record(self, names: Names[Any], cache: dict[str, Any], name: object, make: Any) -> Any:
+        position = names.position(name)
+        spelling = names.spellings[position]
+        if spelling not in cache:
+            cache[spelling] = record = make(spelling, position + 1)
+        else:
+            record = cache[spelling]
+        if len(cache) < MOST_SPELLINGS:
+            cache[str(name)] = record
+        return record
+
+    def _finish(self, work: Callable[[], None]) -> None:
+        """Fill in a record's links to others. A queue, since those may run in circles."""
+        self._unfinished.append(work)
+        if len(self._unfinished) == 1:
+            while self._unfinished:
+                try:
+                    self._unfinished[0]()
+                finally:
+                    self._unfinished.popleft()
+
+    def tag(self, name: object) -> records.Tag:
+        def make(spelling: str, number: int) -> records.Tag:
+            above = spelling.rpartition(".")[0]
+            parent = self.tag(above) if above else None
+            tag = records.Tag(self.engine.entities, spelling, number, parent)
+            if parent:
+                parent.children.append(tag)
+            self.engine.tags_by_number[number] = tag
+            return tag
+
+        tag: records.Tag = self._record(self.library.tags, self.engine.tags_by_name, name, make)
+        return tag
+
+    def tags(self, names: list[str]) -> list[records.Tag]:
+        return list(dict.fromkeys(map(self.tag, names)))
+
+    def attribute(self, name: object) -> records.Attribute:
+        def make(spelling: str, number: int) -> records.Attribute:
+            rules = [ABSENT] * len(self.engine.layouts)
+            return records.Attribute(self.engine.entities, spelling, rules)
+
+        cache = self.engine.attributes_by_name
+        attribute: records.Attribute = self._record(self.library.attributes, cache, name, make)
+        return attribute
+
+    def effect(self, name: object) -> records.Effect:
+        def make(spelling: str, number: int) -> records.Effect:
+            effect, link = effects.build(self, spelling, number, self.library.effects[spelling])
+            self.engine.effects_by_number[number] = cache[spelling] = effect
+            self._finish(link)
+            return effect
+
+        cache = self.engine.effects_by_name
+        effect: records.Effect = self._record(self.library.effects, cache, name, make)
+        return effect
+
+    def ability(self, name: object) -> records.Ability:
+        def make(spelling: str, number: int) -> records.Ability:
+            ability = records.Ability(spelling, number, self.library.abilities[spelling])
+            self.engine.abilities_by_number[number] = cache[spelling] = ability
+            self._finish(lambda: abilities.fill(self, ability))
+            return ability
+
+        cache = self.engine.abilities_by_name
+        ability: records.Ability = self._record(self.library.abilities, cache, name, make)
+        return ability
+
+    def grant(self, grant: GrantDefinition) -> records.Grant:
+        on_removal = REMOVALS[getattr(grant, "on_removal", "cancel")]
+        input_tag = self.tag(grant.input) if grant.input else None
+        return records.Grant(self.ability(grant.ability), grant.level, input_tag, on_removal)
+
+    def ability_set(self, name: object) -> records.AbilitySet:
+        def make(spelling: str, number: int) -> records.AbilitySet:
+            definition, item = (
+                self.library.ability_sets[spelling],
+                records.AbilitySet(spelling, number),
+            )
+            item.grants = [self.grant(grant) for grant in definition.abilities]
+            item.effects = [self.effect(effect) for effect in definition.effects]
+            item.tags = self.tags(definition.tags)
+            item.attribute_sets = tuple(definition.attribute_sets)
+            return item
+
+        names = self.library.ability_sets
+        item: records.AbilitySet = self._record(names, self._ability_sets, name, make)
+        return item
+
+    def archetype(self, name: object) -> records.Archetype:
+        def make(spelling: str, number: int) -> records.Archetype:
+            definition, settings = (
+                self.library.archetypes[spelling],
+                self.library.settings[spelling],
+            )
+            kind = records.Archetype(spelling, number, self.layouts.of(definition.attribute_sets))
+            kind.starting_values = {
+                self.attribute(attribute).name: to_floats(value, 1, attribute)
+                for attribute, value in definition.attributes.items()
+            }
+            kind.tags = self.tags(definition.tags)
+            kind.grants = [self.grant(grant) for grant in definition.abilities]
+            kind.ability_sets = [self.ability_set(item) for item in definition.ability_sets]
+            kind.effects = [self.effect(effect) for effect in definition.effects]
+            kind.systems = [(s, settings[s.name]) for s in self.world.systems if s.name in settings]
+            return kind
+
+        kind: records.Archetype = self._record(
+            self.library.archetypes, self._archetypes, name, make
+        )
+        return kind
+
+    def archetype_numbered(self, number: int) -> records.Archetype:
+        return self.archetype(self.library.archetypes.spellings[number - 1])
+
+    def ability_set_numbered(self, number: int) -> records.AbilitySet:
+        return self.ability_set(self.library.ability_sets.spellings[number - 1])
+
+    def layout_of(self, row: int, adding: records.AbilitySet | None) -> records.Layout:
+        """The layout that an entity's archetype and equipment give it, with one more item."""
+        pool = self.engine.equipment
+        items = [self.ability_set_numbered(pool.ability_set.v[slot]) for slot in pool.of(row)]
+        own = self.archetype_numbered(self.engine.archetype.v[row]).layout.sets
+        extra = [name for item in (*items, adding) if item for name in item.attribute_sets]
+        return self.layouts.of([*own, *extra])
+
+    def curve(self, curve: str | CurveDefinition) -> magnitudes.Curve:
+        definition = self.library.curves[curve] if isinstance(curve, str) else curve
+        keys, values = zip(*sorted(definition.points.items()), strict=True)
+        points = (to_floats(part, len(keys), "a curve") for part in (keys, values))
+        return magnitudes.Curve(*points, definition.interpolation == "step")  # type: ignore[call-arg, arg-type]
+
+    def query(self, query: TagQuery | str) -> records.Query:
+        if isinstance(query, str):
+            return records.Query(self.tag(query))
+        record = records.Query(None)
+        record.all_of = [self.query(term) for term in query.all or ()]
+        record.any_of = [self.query(term) for term in query.any or ()]
+        record.none_of = [self.query(term) for term in query.none or ()]
+        record.needs_any = query.any is not None or query.is_empty
+        return record
+
+    def requirement(self, query: TagQuery | None) -> records.Query | None:
+        """A query that need not be asked if it is absent or empty."""
+        return None if query is None or query.is_empty else self.query(query)
+
+    def caller_query(self, query: object) -> records.Query:
+        return self.query(_validated(TagQuery, query))
+
+    def effect_query_text(self, query: object) -> str:
+        """A caller's effect query, checked, in the form that a wait keeps."""
+        self.effect_filter(text := _validated(EffectQuery, query).model_dump_json())
+        return str(text)
+
+    def effect_filter(self, query: object) -> records.EffectFilter:
+        """From an `EffectQuery`, its keys, or its `effect_query_text`."""
+        text = query if isinstance(query, str) else _validated(EffectQuery, query).model_dump_json()
+        if text not in self._filters:
+            self._filters[text] = self._build_filter(EffectQuery.model_validate_json(text))
+        return self._filters[text]
+
+    def _build_filter(self, query: EffectQuery) -> records.EffectFilter:
+        library = self.library
+        names = {library.effects.spelling(name) for name in query.effects}
+        attribute = query.attribute and library.attributes.spelling(query.attribute)
+        self.tags(query.tags)  # these raise for a misspelt tag
+        self.requirement(query.asset_tags)
+        self.requirement(query.granted_tags)
+        answers: dict[tuple[records.Effect, Any], bool] = {}
+
+        def judge(effect: records.Effect, extra: Any) -> bool:
+            definition = effect.definition
+            asset = [*definition.asset_tags, *(extra[0] if extra else ())]
+            granted = [*definition.granted_tags, *(extra[1] if extra else ())]
+            modified = {library.attributes.spelling(m.attribute) for m in definition.modifiers}
+            return (
+                (not names or effect.name in names)
+                and (not attribute or attribute in modified)
+                and (
+                    not query.tags
+                    or any(covers(t, own) for t in query.tags for own in asset + granted)
+                )
+                and _allows(query.asset_tags, asset)
+                and _allows(query.granted_tags, granted)
+            )
+
+        def describes(effect: records.Effect, extra: Any) -> bool:
+            if (effect, extra) not in answers:
+                answers[effect, extra] = effect.number > 0 and judge(effect, extra)
+            return answers[effect, extra]
+
+        record = records.EffectFilter(describes)
+        record.source_tags = self.requirement(query.source_tags)
+        record.same_source = query.same_source
+        return record
+
+    def describe(self, row: int) -> str:
+        name = self.archetype_numbered(self.engine.archetype.v[row]).name
+        return f"{name} #{self.engine.entities.id.v[row]}"
+
+    def depends_on(self, row: int, dependent: records.Attribute, other: records.Attribute) -> bool:
+        """Whether, on this entity, one attribute is bounded by or derived from another."""
+        rule = dependent.rules[self.engine.layout.v[row]]
+        return rule.present and other in map(self.attribute, rule.definition.reads)
+
+    def cannot_hold(self, attribute: records.Attribute, rule: records.Rule) -> str:
+        return checks.cannot_hold(attribute.name, rule.definition)
+
+    def undo_point(self, row: int, modifiers: list[records.Modifier]) -> UndoPoint:
+        return UndoPoint(self.engine, row, modifiers)
+
+    def explain(self, attribute: records.Attribute, row: int) -> Explanation:
+        return explain(self.engine, attribute, row)
+
+
+def _allows(query: TagQuery | None, held: list[str]) -> bool:
+    return query is None or query.is_empty or query.holds(lambda t: any(covers(t, h) for h in held))
+
+
+def _validated(model: type[Definition], value: object) -> Any:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        raise DefinitionError(problems_of(error, (model.__name__,))) from None

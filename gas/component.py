@@ -1,0 +1,308 @@
+"""`AbilitySystemComponent`: a handle on one entity."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from gas import handles
+from gas.controls import Controls
+from gas.cooldown import Cooldown
+from gas.engine import activation, application, attributes, cooldowns, randomness
+from gas.engine.aggregation import base_of, rule_of, value_over
+from gas.engine.records import LAST_CHANNEL, Attribute
+from gas.engine.tables import ROW_MASK
+from gas.engine.vectors import NOBODY, to_number
+from gas.errors import GasError
+from gas.refusal import Reason, Refusal
+
+if TYPE_CHECKING:
+    from gas.definitions import EffectQuery, TagQuery
+    from gas.engine.state import Engine
+    from gas.explanation import Explanation
+
+
+def component_in(engine: "Engine", row: i64) -> "AbilitySystemComponent":
+    """The handle of the entity in a row."""
+    return AbilitySystemComponent(engine, engine.entities.id.v[row], engine.entities.token.v[row])
+
+
+def component_of(engine: "Engine", entity: i64) -> "AbilitySystemComponent | None":
+    """The handle for an id, even of an entity that has gone. 0 is nobody."""
+    if entity == 0:
+        return None
+    return AbilitySystemComponent(
+        engine, entity, engine.entities.token.v[engine.entities.row_of(entity)]
+    )
+
+
+@final
+class AbilitySystemComponent(Controls):
+    """One entity's attributes, tags, effects and abilities. `world.spawn` makes one."""
+
+    def __init__(self, engine: "Engine", entity: i64, token: i64) -> None:
+        super().__init__(engine)
+        self.id = entity
+        self.token = token
+        self.row = entity & ROW_MASK
+        self._rows = vec[i64]([self.row])
+        self._ids = vec[i64]([entity])
+
+    @property
+    def exists(self) -> bool:
+        """False once it is despawned, or once a restore has undone its spawn."""
+        entities = self.engine.entities
+        return (
+            self.token != 0
+            and self.row < entities.size
+            and entities.token.v[self.row] == self.token
+        )
+
+    def live_row(self) -> i64:
+        if not self.exists:
+            raise GasError(f"entity {self.id} no longer exists; check `exists` before using it")
+        return self.row
+
+    def current_rows(self) -> vec[i64]:
+        return self._rows if self.exists else NOBODY
+
+    def required_rows(self) -> vec[i64]:
+        self.live_row()
+        return self._rows
+
+    def reference(self) -> i64:
+        return self.id if self.exists or self.engine.entities.row_of(self.id) == 0 else -1
+
+    def references(self) -> vec[i64]:
+        return self._ids if self.exists else vec[i64]([self.reference()])
+
+    @property
+    def archetype(self) -> str:
+        number = self.engine.archetype.v[self.live_row()]
+        name: str = self.engine.catalog.archetype_numbered(number).name
+        return name
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, AbilitySystemComponent):
+            return False
+        if self.engine is not other.engine or self.id != other.id:
+            return False
+        if self.token and other.token:
+            return self.token == other.token
+        return not self.exists and not other.exists
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __str__(self) -> str:
+        return f"{self.archetype} #{self.id}" if self.exists else f"despawned #{self.id}"
+
+    def __repr__(self) -> str:
+        return f"<AbilitySystemComponent {self}>"
+
+    # Attributes.
+
+    def _attribute(self, name: str) -> Attribute:
+        attribute, row = self.engine.attribute(name), self.live_row()
+        if not rule_of(self.engine, attribute, row).present:
+            raise attributes.missing(self.engine, attribute, row)
+        return attribute
+
+    def __getitem__(self, attribute: str) -> float:
+        """An attribute's current value."""
+        return self._attribute(attribute).current.v[self.row]
+
+    def base(self, attribute: str) -> float:
+        """An attribute's value before the modifiers that are held on it."""
+        return base_of(self.engine, self._attribute(attribute), self.row)
+
+    def value_over(self, attribute: str, base: float) -> float:
+        """What an attribute's current value would be over another base."""
+        record = self._attribute(attribute)
+        return value_over(self.engine, record, self.row, to_number(base, "base"), LAST_CHANNEL)
+
+    def has_attribute(self, attribute: str) -> bool:
+        return rule_of(self.engine, self.engine.attribute(attribute), self.live_row()).present
+
+    def attributes(self) -> dict[str, float]:
+        """Every attribute's current value."""
+        layout = self.engine.layouts[self.engine.layout.v[self.live_row()]]
+        return {attribute.name: attribute.current.v[self.row] for attribute in layout.attributes}
+
+    def explain(self, attribute: str) -> "Explanation":
+        """How an attribute comes by its value. Print it, or read its parts."""
+        return self.engine.catalog.explain(self._attribute(attribute), self.row)  # type: ignore[no-any-return]
+
+    # Tags.
+
+    def has_tag(self, tag: str, exact: bool = False) -> bool:
+        """Whether it has the tag or, unless `exact`, a descendant of it."""
+        return self.tag_count(tag, exact) > 0
+
+    def tag_count(self, tag: str, exact: bool = False) -> int:
+        record, row = self.engine.tag(tag), self.live_row()
+        return record.exact_count(row) if exact else record.total.get(row)
+
+    def matches(self, query: "TagQuery | Mapping[str, Any]") -> bool:
+        """Whether its tags answer a query, such as `{"any": [...], "none": [...]}`."""
+        return bool(self.engine.catalog.caller_query(query).matches(self.live_row()))
+
+    def tags(self) -> dict[str, int]:
+        """The exact count of every tag that it has."""
+        row = self.live_row()
+        known = [tag for tag in self.engine.tags_by_number if tag is not None]
+        return {tag.name: tag.exact_count(row) for tag in known if tag.exact_count(row)}
+
+    # Effects.
+
+    def apply(
+        self,
+        effect: "str | handles.EffectSpec",
+        source: Controls | None = None,
+        level: Any = 1,
+        set_by_caller: Any = None,
+        *,
+        stacks: int | None = None,
+        context: object = None,
+    ) -> "handles.ActiveEffect | Refusal":
+        """Apply an effect to this entity. `context` is plain data for hooks and cues."""
+        engine = self.engine
+        spec = self.spec_of(self.current_rows(), effect, source, level, set_by_caller)
+        self.add_options(spec, stacks, context)
+        engine.enter()
+        try:
+            slot = application.apply(engine, spec, True)[0]
+            name = spec.effect.name
+            return handles.ActiveEffect(engine, name, slot) if slot else self.last_refusal(name)
+        finally:
+            engine.leave()
+
+    def last_refusal(self, subject: str) -> Refusal:
+        refusal, self.engine.refusal = self.engine.refusal, None
+        if refusal is None or refusal.subject != subject:
+            return Refusal(Reason.CONDITION, subject, "an error in a reaction")
+        return refusal
+
+    def remove(
+        self,
+        effect: "str | handles.ActiveEffect | Refusal | EffectQuery",
+        stacks: int | None = None,
+    ) -> int:
+        """End the effects of a name, a handle or a query, or take stacks from each.
+
+        Returns how many it touched.
+        """
+        return 0 if isinstance(effect, Refusal) else len(self.remove_effects(effect, stacks))
+
+    def stacks(self, effect: "str | handles.ActiveEffect | EffectQuery") -> int:
+        """The stacks of every instance together."""
+        self.live_row()
+        return sum([int(self.engine.effects.stacks.v[slot]) for slot in self.effect_slots(effect)])
+
+    def active_effects(
+        self, effect: "str | EffectQuery | None" = None
+    ) -> "list[handles.ActiveEffect]":
+        """Its effects, oldest first: all of them, or those of a name or a query."""
+        engine = self.engine
+        self.live_row()
+        slots = self.effect_slots(effect)
+        return [handles.ActiveEffect(engine, engine.effect_in(slot).name, slot) for slot in slots]
+
+    # Abilities.
+
+    def activate(
+        self,
+        ability: "str | handles.GrantedAbility",
+        target: object = None,
+        set_by_caller: Any = None,
+    ) -> "handles.ActiveAbility | Refusal":
+        """Start an ability, aimed at an entity, a `Point` or a `Direction`."""
+        engine, attempt = self.engine, self.attempt_of(ability, target, set_by_caller)
+        engine.enter()
+        try:
+            slot = activation.activate(engine, attempt, True)[0]
+            name = attempt.ability.name
+            return handles.ActiveAbility(engine, name, slot) if slot else self.last_refusal(name)
+        finally:
+            engine.leave()
+
+    def can_activate(
+        self,
+        ability: "str | handles.GrantedAbility",
+        target: object = None,
+        set_by_caller: Any = None,
+    ) -> bool | Refusal:
+        """True, or the refusal that `activate` would give. With no target, aim is not judged."""
+        attempt = self.attempt_of(ability, target, set_by_caller)
+        return len(activation.ask(self.engine, attempt)) > 0 or self.last_refusal(
+            attempt.ability.name
+        )
+
+    def cooldown(self, ability: str) -> Cooldown:
+        record, row = self.engine.ability(ability), self.live_row()
+        remaining, total = cooldowns.time_left(self.engine, record, row)
+        return Cooldown(remaining, total, cooldowns.charges_of(self.engine, record, row))
+
+    def grant(
+        self, ability: str, level: Any = 1, input: str | None = None
+    ) -> "handles.GrantedAbility":
+        """Give an ability, optionally on another input than its own."""
+        engine = self.engine
+        engine.enter()
+        try:
+            slot = self.give_ability(ability, level, input)[0]
+            return handles.GrantedAbility(engine, engine.ability(ability).name, slot)
+        finally:
+            engine.leave()
+
+    def equip(self, ability_set: str, level: Any = 1) -> "handles.Equipped":
+        """Give an ability set's abilities, effects, tags and attribute sets."""
+        engine = self.engine
+        engine.enter()
+        try:
+            slot = self.equip_set(ability_set, level)[0]
+            return handles.Equipped(engine, engine.catalog.ability_set(ability_set).name, slot)
+        finally:
+            engine.leave()
+
+    def abilities(self) -> "list[handles.GrantedAbility]":
+        """Its grants, oldest first."""
+        engine, pool = self.engine, self.engine.grants
+        return [
+            handles.GrantedAbility(engine, engine.ability_numbered(pool.ability.v[slot]).name, slot)
+            for slot in pool.of(self.live_row())
+        ]
+
+    def active_abilities(self) -> "list[handles.ActiveAbility]":
+        """Its runs, oldest first."""
+        engine, pool = self.engine, self.engine.runs
+        return [
+            handles.ActiveAbility(engine, engine.ability_numbered(pool.ability.v[slot]).name, slot)
+            for slot in pool.of(self.live_row())
+        ]
+
+    def is_running(self, ability: str) -> bool:
+        pool = self.engine.runs
+        return pool.find(self.live_row(), pool.ability, self.engine.ability(ability).number) != 0
+
+    def cancel(
+        self,
+        ability: "str | handles.ActiveAbility | handles.GrantedAbility | None" = None,
+        *,
+        with_tags: Iterable[str] | None = None,
+        without_tags: Iterable[str] | None = None,
+    ) -> int:
+        """Cancel the runs of one ability, those with or without tags, or all. Returns how many."""
+        return len(self.cancel_runs(ability, with_tags, without_tags))
+
+    def press(self, tag: str, target: object = None) -> bool:
+        """Press an input. Says whether that started an ability."""
+        return self.press_input(tag, target)[0]
+
+    def is_pressed(self, tag: str) -> bool:
+        return self.engine.tag(tag).pressed.get(self.live_row()) > 0
+
+    def random(self) -> float:
+        """The next number of this entity's own stream, from 0 up to 1. It saves and rewinds."""
+        return randomness.draw(self.engine, self.live_row())

@@ -1,0 +1,430 @@
+"""What a component and a crowd share: checking arguments, and the calls with no result."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Final
+
+import numpy as np
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from gas import handles
+from gas.engine import (
+    application,
+    attributes,
+    batching,
+    captures,
+    cooldowns,
+    equipment,
+    events,
+    grants,
+    inputs,
+    lifetime,
+    population,
+    runs,
+    tags,
+)
+from gas.engine.aim import ENTITY_KIND, NO_AIM, Aim
+from gas.engine.attempt import Attempt
+from gas.engine.records import OVERRIDE, REVOKE_NOW, Grant
+from gas.engine.spec import Spec
+from gas.engine.tables import Pool
+from gas.engine.timers import signed_units
+from gas.engine.vectors import (
+    NO_INTS,
+    NOBODY,
+    ONE,
+    float_at,
+    gather_ints,
+    nonzero_at,
+    pick_floats,
+    pick_ints,
+    span,
+    to_floats,
+    to_ints,
+)
+from gas.errors import GasError
+
+if TYPE_CHECKING:
+    from gas.engine.state import Engine
+    from gas.world import World
+
+MOST_STACKS: Final = 1_000_000
+
+
+def to_indices(index: Any, count: i64) -> vec[i64]:
+    """The positions that a numpy index picks."""
+    try:
+        return to_ints(np.arange(count)[index].ravel())
+    except (IndexError, TypeError, ValueError) as error:
+        raise GasError(f"that index does not fit {count} rows: {error}") from None
+
+
+def to_stacks(stacks: object) -> i64:
+    number = to_floats(stacks, 1, "stacks")[0]
+    if not 1.0 <= number <= MOST_STACKS or number != float(int(number)):
+        raise GasError(f"stacks must be a whole number from 1 to {MOST_STACKS}, not {stacks!r}")
+    return i64(number)
+
+
+def _is_one(level: object) -> bool:
+    return isinstance(level, int) and level == 1
+
+
+def _as_names(names: object) -> list[Any]:
+    given: Any = names
+    return [] if names is None else [names] if isinstance(names, str) else list(given)
+
+
+class Controls:
+    """Where a crowd takes a number, it also takes an array with one for each row."""
+
+    def __init__(self, engine: "Engine") -> None:
+        self.engine = engine
+
+    @property
+    def world(self) -> "World":
+        return self.engine.world  # type: ignore[no-any-return]
+
+    def current_rows(self) -> vec[i64]:
+        """A row for each entity; 0 for one that has gone."""
+        raise NotImplementedError
+
+    def required_rows(self) -> vec[i64]:
+        """The same, but a component that has gone raises."""
+        raise NotImplementedError
+
+    def references(self) -> vec[i64]:
+        """Ids for the engine to keep. That of a handle that a restore undid matches nobody."""
+        raise NotImplementedError
+
+    def is_distinct(self) -> bool:
+        """Whether no entity comes twice."""
+        return True
+
+    # Arguments.
+
+    def ids_of(self, other: object, count: i64, what: str) -> vec[i64]:
+        if other is None:
+            return NOBODY
+        if not isinstance(other, Controls):
+            raise GasError(f"{what} must be an entity or a crowd, not {repr(other)[:60]}")
+        if other.engine is not self.engine:
+            raise GasError(f"{what} belongs to another world; use that world's own entities")
+        ids = other.references()
+        if len(ids) != 1 and len(ids) != count:
+            raise GasError(f"{what} has {len(ids)} rows; it must have 1 or {count}")
+        return ids
+
+    def aim_of(self, target: object, count: i64) -> Aim:
+        if target is None:
+            return NO_AIM
+        if isinstance(target, Controls):
+            return Aim(ENTITY_KIND, self.ids_of(target, count, "target"))
+        aim: Aim = self.engine.catalog.aim_at_place(target, count)
+        return aim
+
+    def values_of(self, values: object, count: i64) -> dict[str, vec[float]]:
+        if values is None:
+            return captures.NOTHING_GIVEN
+        if not isinstance(values, (dict, Mapping)):
+            raise GasError(f"set_by_caller maps tags to numbers; {repr(values)[:60]} does not")
+        return {self.engine.tag(tag).name: to_floats(values[tag], count, tag) for tag in values}
+
+    def spec_of(
+        self, rows: vec[i64], effect: object, source: object, level: object, set_by_caller: object
+    ) -> Spec:
+        count = len(rows)
+        given = self.values_of(set_by_caller, count)
+        if not isinstance(effect, handles.EffectSpec):
+            levels = ONE if _is_one(level) else to_floats(level, count, "level")
+            sources = self.ids_of(source, count, "source")
+            return captures.new_spec(self.engine.effect(effect), rows, sources, levels, given)
+        if source is not None or not _is_one(level):
+            raise GasError("a spec already has its source and level; give them to make_spec")
+        if effect.count != 1 and effect.count != count:
+            raise GasError(f"the spec has {effect.count} rows; it must have 1 or {count}")
+        record, given = self.engine.effect(effect.name), {**effect.given, **given}
+        spec = captures.new_spec(record, rows, effect.sources, effect.levels, given)
+        spec.stacks, spec.contexts = effect.stacks, [effect.context]
+        spec.extra_tags = effect.extra_tags
+        return spec
+
+    def add_options(self, spec: Spec, stacks: object, context: object) -> None:
+        if stacks is not None:
+            spec.stacks = vec[i64]([to_stacks(stacks)])
+            if spec.effect.stacking is None and spec.stacks[0] > 1:
+                raise GasError(f"{spec.effect.name} does not stack; give it `stacking`")
+        if context is not None:
+            spec.contexts = [self.engine.catalog.freeze(context, "context")]
+
+    def attempt_of(self, ability: object, target: object, set_by_caller: object) -> Attempt:
+        rows, engine = self.current_rows(), self.engine
+        grant = NO_INTS
+        if isinstance(ability, handles.GrantedAbility):
+            grant, ability = self.own_slots(ability, engine.grants) or NOBODY, ability.name
+        aim, given = self.aim_of(target, len(rows)), self.values_of(set_by_caller, len(rows))
+        attempt = Attempt(engine.ability(ability), rows, aim, given)
+        attempt.grants = grant
+        return attempt
+
+    def living_runs(self, rows: vec[i64]) -> vec[vec[i64]]:
+        """Indices into `rows`, as runs that can each be changed at once. Filter with `alive`."""
+        ends = batching.run_ends(self.engine, rows, self.is_distinct(), NO_INTS, NO_INTS)
+        return batching.split(span(0, len(rows)), ends)
+
+    def alive(self, rows: vec[i64], indices: vec[i64]) -> vec[i64]:
+        tokens = self.engine.entities.token.v
+        if len(nonzero_at(tokens, gather_ints(rows, indices))) == len(indices):
+            return indices
+        return vec[i64]([index for index in indices if tokens[rows[index]]])
+
+    def own_slots(self, handle: "handles.Owned", pool: Pool) -> vec[i64]:
+        if handle.pool is not pool:
+            raise GasError(f"{handle!r} is another kind of handle, or another world's")
+        slots = handle.slots()
+        return slots if len(slots) and pool.owner.v[slots[0]] in self.current_rows() else NO_INTS
+
+    # The work of calls whose results a component and a crowd present differently.
+
+    def effect_slots(self, effect: object) -> vec[i64]:
+        """The active effects that a name, a handle or a query picks; None picks all."""
+        engine, pool, rows = self.engine, self.engine.effects, self.current_rows()
+        if isinstance(effect, handles.Owned):
+            return self.own_slots(effect, pool)
+        if effect is None:
+            return pool.of_all(rows)
+        if isinstance(effect, str):
+            return pool.all_with(rows, pool.effect, engine.effect(effect).number)
+        query = engine.catalog.effect_filter(effect)
+        found = vec[i64]()
+        for row in rows:
+            for slot in application.matching(engine, row, query, engine.entities.id.v[row]):
+                found = append(found, slot)
+        return found
+
+    def remove_effects(self, effect: object, stacks: object) -> vec[i64]:
+        """Returns the row of each effect that was touched."""
+        count = 0 if stacks is None or stacks == -1 else to_stacks(stacks)
+        if effect is None:
+            raise GasError("remove takes an effect's name, a handle or an EffectQuery, not None")
+        slots = self.engine.effects.in_order(self.effect_slots(effect))
+        rows = gather_ints(self.engine.effects.owner.v, slots)
+        with self.engine:
+            lifetime.remove(self.engine, slots, count)
+        return rows
+
+    def press_input(self, tag: str, target: object) -> vec[bool]:
+        engine, rows = self.engine, self.current_rows()
+        record, aim = engine.tag(tag), self.aim_of(target, len(rows))
+        started = vec[bool]([False] * len(rows))
+        with engine:
+            for run in self.living_runs(rows):
+                run = self.alive(rows, run)
+                results = inputs.press(engine, record, gather_ints(rows, run), aim.select(run))
+                for i in range(len(run)):
+                    started[run[i]] = results[i]
+        return started
+
+    def give_ability(self, ability: str, level: object, input: str | None) -> vec[i64]:
+        """Call inside `with engine`. Returns the grants' slots."""
+        engine, rows = self.engine, self.required_rows()
+        grant = Grant(
+            engine.ability(ability), 1.0, engine.tag(input) if input else None, REVOKE_NOW
+        )
+        living = self.alive(rows, span(0, len(rows)))
+        levels = pick_floats(to_floats(level, len(rows), "level"), living)
+        return grants.give(engine, grant, gather_ints(rows, living), levels, NOBODY)
+
+    def equip_set(self, ability_set: str, level: object) -> vec[i64]:
+        """Call inside `with engine`. Returns the last run's slots."""
+        engine, rows = self.engine, self.required_rows()
+        item, levels = engine.catalog.ability_set(ability_set), to_floats(level, len(rows), "level")
+        slots = NO_INTS
+        for run in self.living_runs(rows):
+            run = self.alive(rows, run)
+            slots = equipment.equip(engine, item, gather_ints(rows, run), pick_floats(levels, run))
+        return slots
+
+    def cancel_runs(self, ability: object, with_tags: object, without_tags: object) -> vec[i64]:
+        """Returns the row of each run that was cancelled."""
+        engine, pool = self.engine, self.engine.runs
+        wanted = [engine.tag(name) for name in _as_names(with_tags)]
+        spared = [engine.tag(name) for name in _as_names(without_tags)]
+        if isinstance(ability, handles.GrantedAbility):
+            slots = grants.runs_of(engine, self.own_slots(ability, engine.grants))
+        elif isinstance(ability, handles.Owned):
+            slots = self.own_slots(ability, pool)
+        elif ability is None:
+            slots = pool.of_all(self.current_rows())
+        else:
+            slots = runs.of_ability(engine, engine.ability(ability), self.current_rows())
+        chosen = vec[i64]()
+        for slot in pool.in_order(slots):
+            if with_tags is None or runs.has_any_tag(engine, slot, wanted):
+                if not runs.has_any_tag(engine, slot, spared):
+                    chosen = append(chosen, slot)
+        with engine:
+            return gather_ints(pool.owner.v, runs.cancel(engine, chosen, False))
+
+    # Calls that are the same for one entity and for many.
+
+    def make_spec(
+        self,
+        effect: str,
+        level: Any = 1,
+        set_by_caller: Mapping[str, Any] | None = None,
+        *,
+        stacks: int | None = None,
+        context: object = None,
+        asset_tags: Iterable[str] = (),
+        granted_tags: Iterable[str] = (),
+    ) -> "handles.EffectSpec":
+        """Read this source's numbers now, for an effect to `apply` later. It may add tags."""
+        engine, rows = self.engine, self.required_rows()
+        spec = self.spec_of(rows, effect, self, level, set_by_caller)
+        self.add_options(spec, stacks, context)
+        extra = [
+            tuple([engine.tag(name).name for name in _as_names(names)])
+            for names in (asset_tags, granted_tags)
+        ]
+        spec.extra_tags = tuple(extra) if any(extra) else None
+        captures.capture(engine, spec, False)
+        return handles.EffectSpec(engine, spec, len(rows))
+
+    def set_base(self, attribute: str, value: Any) -> None:
+        """Set an attribute's base, within its bounds."""
+        engine, rows = self.engine, self.required_rows()
+        record = engine.attribute(attribute)
+        values = to_floats(value, len(rows), record.name)
+        attributes.require(engine, record, rows)
+        with engine:
+            for run in self.living_runs(rows):
+                on, to = gather_ints(rows, run), pick_floats(values, run)
+                attributes.change_base(
+                    engine, record, on, OVERRIDE, to, None, attributes.NO_ATTRIBUTES
+                )
+
+    def set_by_caller(
+        self, effect: "str | handles.ActiveEffect", values: Mapping[str, Any]
+    ) -> None:
+        """Change SetByCaller values on every active instance of an effect, or on one."""
+        engine, pool, rows = self.engine, self.engine.effects, self.current_rows()
+        record = engine.effect(effect if isinstance(effect, str) else effect.name)
+        given = self.values_of(values, len(rows))
+        for tag in given:
+            if not any(item.key == tag for item in record.inputs):
+                raise GasError(f"{record.name} has no SetByCaller value {tag}")
+        place_of = {int(rows[i]): int(i) for i in range(len(rows))}
+        with engine:
+            for run in batching.effect_runs(engine, pool.in_order(self.effect_slots(effect))):
+                places = vec[i64]([place_of[pool.owner.v[slot]] for slot in run])
+                for item in record.inputs:
+                    if item.key in given:
+                        captures.set_value(
+                            engine, record, run, item, pick_floats(given[item.key], places)
+                        )
+
+    def add_tag(self, tag: str) -> None:
+        """Add 1 to the tag's loose count."""
+        engine, record = self.engine, self.engine.tag(tag)
+        with engine:
+            for run in batching.independent(engine, self.required_rows(), self.is_distinct()):
+                tags.add_loose(engine, record, nonzero_at(engine.entities.token.v, run))
+
+    def remove_tag(self, tag: str) -> None:
+        """Take 1 from the tag's loose count, if it has any. Effects' grants are not touched."""
+        engine, record = self.engine, self.engine.tag(tag)
+        with engine:
+            for run in batching.independent(engine, self.required_rows(), self.is_distinct()):
+                tags.remove_loose(engine, record, nonzero_at(engine.entities.token.v, run))
+
+    def set_tag(self, tag: str, on: Any = True) -> None:
+        """Make the tag's loose count 1 or 0."""
+        engine, record, rows = self.engine, self.engine.tag(tag), self.required_rows()
+        wanted = to_floats(on, len(rows), "on")
+        with engine:
+            for run in self.living_runs(rows):
+                tags.set_loose(engine, record, gather_ints(rows, run), pick_floats(wanted, run))
+
+    def release(self, tag: str) -> None:
+        """Let go of an input."""
+        engine, record = self.engine, self.engine.tag(tag)
+        with engine:
+            for run in batching.independent(engine, self.current_rows(), self.is_distinct()):
+                inputs.release(engine, record, nonzero_at(engine.entities.token.v, run))
+
+    def revoke(self, ability: "str | handles.GrantedAbility") -> None:
+        """Take away every grant of an ability, or one. Its runs are cancelled."""
+        engine = self.engine
+        if isinstance(ability, handles.Owned):
+            slots = self.own_slots(ability, engine.grants)
+        else:
+            slots = grants.of_ability(engine, engine.ability(ability), self.current_rows())
+        with engine:
+            grants.revoke(engine, slots)
+
+    def set_level(self, ability: str, level: Any) -> None:
+        """Change the level of every grant of an ability. Runs keep the level that they began at."""
+        engine, rows = self.engine, self.required_rows()
+        record, levels = engine.ability(ability), to_floats(level, len(rows), "level")
+        for i in range(len(rows)):
+            slots = grants.of_ability(engine, record, rows[i : i + 1])
+            engine.grants.level.fill(slots, float_at(levels, i))
+
+    def unequip(self, ability_set: "str | handles.Equipped") -> None:
+        """Take back everything that an ability set gave: every copy of it, or one."""
+        engine, pool = self.engine, self.engine.equipment
+        if isinstance(ability_set, handles.Owned):
+            slots = self.own_slots(ability_set, pool)
+        else:
+            number: i64 = engine.catalog.ability_set(ability_set).number
+            slots = pool.all_with(self.current_rows(), pool.ability_set, number)
+        with engine:
+            equipment.unequip(engine, slots)
+
+    def reduce_cooldown(self, ability: str, seconds: Any) -> None:
+        """Take time off a running cooldown; a negative number adds it."""
+        engine, rows = self.engine, self.required_rows()
+        record, amounts = engine.ability(ability), to_floats(seconds, len(rows), "seconds")
+        with engine:
+            for i in range(len(rows)):
+                cooldowns.reduce(engine, record, rows[i], signed_units(float_at(amounts, i)))
+
+    def reset_cooldown(self, ability: str) -> None:
+        """End a running cooldown, and give every charge back."""
+        engine, record = self.engine, self.engine.ability(ability)
+        with engine:
+            for row in self.required_rows():
+                cooldowns.reset(engine, record, row)
+
+    def send_event(
+        self,
+        tag: str,
+        magnitude: Any = 0,
+        *,
+        source: "Controls | None" = None,
+        target: "Controls | None" = None,
+        data: object = None,
+    ) -> None:
+        """Send an event: it triggers abilities, ends waits and reaches listeners."""
+        engine, rows = self.engine, self.current_rows()
+        record, count = engine.tag(tag), len(rows)
+        sources, targets = (
+            self.ids_of(source, count, "source"),
+            self.ids_of(target, count, "target"),
+        )
+        living = self.alive(rows, span(0, count))
+        magnitudes = pick_floats(to_floats(magnitude, count, "magnitude"), living)
+        frozen = engine.catalog.freeze(data, "the event's data")
+        sources, targets = pick_ints(sources, living), pick_ints(targets, living)
+        with engine:
+            events.send(
+                engine, record, gather_ints(rows, living), sources, targets, magnitudes, frozen
+            )
+
+    def respawn(self) -> None:
+        """Start again: attributes reset, effects and cooldowns cleared, passives restarted."""
+        engine = self.engine
+        with engine:
+            for run in batching.independent(engine, self.required_rows(), self.is_distinct()):
+                population.respawn(engine, nonzero_at(engine.entities.token.v, run))

@@ -1,0 +1,294 @@
+"""`Crowd`: a handle on many entities, read and driven with arrays."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, final, overload
+
+import numpy as np
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from gas import handles
+from gas.component import AbilitySystemComponent
+from gas.controls import Controls, to_indices
+from gas.cooldown import Cooldown
+from gas.engine import activation, application, attributes, batching, cooldowns, randomness
+from gas.engine.aggregation import base_of, rule_of, value_over
+from gas.engine.records import LAST_CHANNEL, Attribute, Query
+from gas.engine.tables import ROW_MASK
+from gas.engine.vectors import (
+    NO_INTS,
+    BoolArray,
+    FloatArray,
+    IntArray,
+    bool_array,
+    float_array,
+    float_at,
+    gather_ints,
+    int_array,
+    to_floats,
+    to_ints,
+)
+
+if TYPE_CHECKING:
+    from gas.definitions import EffectQuery, TagQuery
+    from gas.engine.state import Engine
+
+
+def crowd_in(engine: "Engine", rows: vec[i64]) -> "Crowd":
+    """The handle of the entities in some rows. Row 0 gives a place that is empty."""
+    entities = engine.entities
+    return Crowd(engine, gather_ints(entities.id.v, rows), gather_ints(entities.token.v, rows))
+
+
+def crowd_of(engine: "Engine", given: Any) -> "Crowd":
+    """The handle for some ids, even of entities that have gone."""
+    ids, entities = to_ints(given), engine.entities
+    return Crowd(engine, ids, vec[i64]([entities.token.v[entities.row_of(one)] for one in ids]))
+
+
+def _truths(values: vec[i64]) -> BoolArray:
+    truths = vec[bool]([False] * len(values))
+    for i in range(len(values)):
+        truths[i] = values[i] != 0
+    return bool_array(truths)
+
+
+@final
+class Crowd(Controls):
+    """Many entities, with the calls of an `AbilitySystemComponent`; results are read-only arrays.
+
+    A call has the same outcome as calling each entity in turn. A crowd keeps its length: an entity
+    that has gone is skipped, and reads as NaN, 0 or False.
+    """
+
+    def __init__(self, engine: "Engine", ids: vec[i64], tokens: vec[i64]) -> None:
+        super().__init__(engine)
+        self._ids = ids
+        self._tokens = tokens
+        self._rows = NO_INTS
+        self._version: i64 = -1
+        self._distinct: bool | None = None
+
+    def current_rows(self) -> vec[i64]:
+        entities = self.engine.entities
+        if self._version != entities.version:
+            self._version = entities.version
+            rows, tokens, size = vec[i64]([0] * len(self._ids)), entities.token.v, entities.size
+            for i in range(len(rows)):
+                row = self._ids[i] & ROW_MASK
+                if row < size and tokens[row] == self._tokens[i] and tokens[row] != 0:
+                    rows[i] = row
+            self._rows = rows
+        return self._rows
+
+    def required_rows(self) -> vec[i64]:
+        return self.current_rows()
+
+    def references(self) -> vec[i64]:
+        rows, ids, entities = self.current_rows(), self._ids, self.engine.entities
+        if 0 not in rows:
+            return ids
+        return vec[i64](
+            [ids[i] if rows[i] or not entities.row_of(ids[i]) else -1 for i in range(len(ids))]
+        )
+
+    def is_distinct(self) -> bool:
+        if self._distinct is None:
+            self._distinct = not batching.has_repeats(self.engine, self._ids)
+        return bool(self._distinct)
+
+    @property
+    def ids(self) -> IntArray:
+        return int_array(self._ids)
+
+    @property
+    def exists(self) -> BoolArray:
+        return _truths(self.current_rows())
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __iter__(self) -> Iterator[AbilitySystemComponent]:
+        return iter([self._member(i) for i in range(len(self._ids))])
+
+    def __contains__(self, entity: object) -> bool:
+        if not isinstance(entity, AbilitySystemComponent) or entity.engine is not self.engine:
+            return False
+        return entity.token in self._tokens
+
+    def __repr__(self) -> str:
+        gone = len(self._ids) - int(self.exists.sum())
+        return f"<Crowd of {len(self._ids)}{f', {gone} despawned' if gone else ''}>"
+
+    def _member(self, index: i64) -> AbilitySystemComponent:
+        return AbilitySystemComponent(self.engine, self._ids[index], self._tokens[index])
+
+    @overload
+    def __getitem__(self, key: str) -> FloatArray: ...
+    @overload
+    def __getitem__(self, key: int) -> AbilitySystemComponent: ...
+    @overload
+    def __getitem__(self, key: slice | list[int] | BoolArray | IntArray) -> "Crowd": ...
+    def __getitem__(self, key: Any) -> Any:
+        """An attribute's current values; one entity; or, by a slice, mask or indices, a crowd."""
+        if isinstance(key, str):
+            current, rows = self._attribute(key).current.v, self.current_rows()
+            return float_array(vec[float]([current[row] if row else math.nan for row in rows]))
+        if isinstance(key, (int, np.integer)) and -len(self) <= int(key) < len(self):
+            return self._member(int(key))
+        indices = to_indices(key, len(self._ids))
+        return Crowd(
+            self.engine, gather_ints(self._ids, indices), gather_ints(self._tokens, indices)
+        )
+
+    def _per_row(self, rows: vec[i64], weights: Any) -> IntArray:
+        """For each of the crowd's rows, the total weight of its appearances in `rows`."""
+        own = int_array(self.current_rows())
+        found, where = np.unique(np.concatenate([own, int_array(rows)]), return_inverse=True)
+        totals = np.bincount(where[len(own) :], weights, len(found))
+        return int_array(to_ints(totals[where[: len(own)]]))
+
+    # Attributes.
+
+    def _attribute(self, name: str) -> Attribute:
+        attribute = self.engine.attribute(name)
+        attributes.require(self.engine, attribute, self.current_rows())
+        return attribute
+
+    def base(self, attribute: str) -> FloatArray:
+        engine, record, rows = self.engine, self._attribute(attribute), self.current_rows()
+        return float_array(
+            vec[float]([base_of(engine, record, r) if r else math.nan for r in rows])
+        )
+
+    def value_over(self, attribute: str, base: Any) -> FloatArray:
+        record, rows = self._attribute(attribute), self.current_rows()
+        bases, values = to_floats(base, len(rows), "base"), vec[float]([math.nan] * len(rows))
+        for i in range(len(rows)):
+            if rows[i]:
+                values[i] = value_over(
+                    self.engine, record, rows[i], float_at(bases, i), LAST_CHANNEL
+                )
+        return float_array(values)
+
+    def has_attribute(self, attribute: str) -> BoolArray:
+        engine, record = self.engine, self.engine.attribute(attribute)
+        return bool_array(
+            vec[bool]([rule_of(engine, record, r).present for r in self.current_rows()])
+        )
+
+    # Tags.
+
+    def has_tag(self, tag: str, exact: bool = False) -> BoolArray:
+        return _truths(self._tag_counts(tag, exact))
+
+    def tag_count(self, tag: str, exact: bool = False) -> IntArray:
+        return int_array(self._tag_counts(tag, exact))
+
+    def _tag_counts(self, tag: str, exact: bool) -> vec[i64]:
+        record, rows = self.engine.tag(tag), self.current_rows()
+        counts = vec[i64]([0] * len(rows))
+        for i in range(len(rows)):
+            counts[i] = record.exact_count(rows[i]) if exact else record.total.get(rows[i])
+        return counts
+
+    def matches(self, query: "TagQuery | Mapping[str, Any]") -> BoolArray:
+        record: Query = self.engine.catalog.caller_query(query)
+        return bool_array(vec[bool]([r != 0 and record.matches(r) for r in self.current_rows()]))
+
+    # Effects.
+
+    def apply(
+        self,
+        effect: "str | handles.EffectSpec",
+        source: Controls | None = None,
+        level: Any = 1,
+        set_by_caller: Any = None,
+        *,
+        stacks: int | None = None,
+        context: object = None,
+    ) -> BoolArray:
+        """`source` may be a crowd of the same length. Says where the effect was applied."""
+        spec = self.spec_of(self.current_rows(), effect, source, level, set_by_caller)
+        self.add_options(spec, stacks, context)
+        with self.engine:
+            results = application.apply(self.engine, spec, self.is_distinct())
+        return _truths(results)
+
+    def remove(self, effect: "str | EffectQuery", stacks: int | None = None) -> IntArray:
+        """How many instances it touched on each row."""
+        return self._per_row(self.remove_effects(effect, stacks), None)
+
+    def stacks(self, effect: "str | EffectQuery") -> IntArray:
+        pool = self.engine.effects
+        slots = pool.in_order(self.effect_slots(effect))
+        return self._per_row(gather_ints(pool.owner.v, slots), pool.stacks.read(slots))
+
+    def active_effects(
+        self, effect: "str | EffectQuery | None" = None
+    ) -> "list[list[handles.ActiveEffect]]":
+        return [entity.active_effects(effect) if entity.exists else [] for entity in self]
+
+    # Abilities.
+
+    def activate(self, ability: str, target: object = None, set_by_caller: Any = None) -> BoolArray:
+        """`target` may be a crowd of the same length, or a `Point` or `Direction` of arrays."""
+        attempt = self.attempt_of(ability, target, set_by_caller)
+        with self.engine:
+            results = activation.activate(self.engine, attempt, self.is_distinct())
+        return _truths(results)
+
+    def can_activate(
+        self, ability: str, target: object = None, set_by_caller: Any = None
+    ) -> BoolArray:
+        allowed = vec[bool]([False] * len(self._ids))
+        for place in activation.ask(self.engine, self.attempt_of(ability, target, set_by_caller)):
+            allowed[place] = True
+        return bool_array(allowed)
+
+    def cooldown(self, ability: str) -> Cooldown:
+        engine, record, rows = self.engine, self.engine.ability(ability), self.current_rows()
+        remaining, total = vec[float]([0.0] * len(rows)), vec[float]([0.0] * len(rows))
+        charges = vec[i64]([0] * len(rows))
+        for i in range(len(rows)):
+            if rows[i]:
+                remaining[i], total[i] = cooldowns.time_left(engine, record, rows[i])
+                charges[i] = cooldowns.charges_of(engine, record, rows[i])
+        return Cooldown(float_array(remaining), float_array(total), int_array(charges))
+
+    def grant(self, ability: str, level: Any = 1, input: str | None = None) -> None:
+        with self.engine:
+            self.give_ability(ability, level, input)
+
+    def equip(self, ability_set: str, level: Any = 1) -> None:
+        with self.engine:
+            self.equip_set(ability_set, level)
+
+    def is_running(self, ability: str) -> BoolArray:
+        pool, number = self.engine.runs, self.engine.ability(ability).number
+        return _truths(
+            vec[i64]([pool.find(row, pool.ability, number) for row in self.current_rows()])
+        )
+
+    def cancel(
+        self,
+        ability: str | None = None,
+        *,
+        with_tags: Iterable[str] | None = None,
+        without_tags: Iterable[str] | None = None,
+    ) -> IntArray:
+        return self._per_row(self.cancel_runs(ability, with_tags, without_tags), None)
+
+    def press(self, tag: str, target: object = None) -> BoolArray:
+        return bool_array(self.press_input(tag, target))
+
+    def is_pressed(self, tag: str) -> BoolArray:
+        pressed = self.engine.tag(tag).pressed
+        return _truths(vec[i64]([pressed.get(row) for row in self.current_rows()]))
+
+    def random(self) -> FloatArray:
+        engine, rows = self.engine, self.current_rows()
+        return float_array(
+            vec[float]([randomness.draw(engine, r) if r else math.nan for r in rows])
+        )

@@ -1,0 +1,41 @@
+"""Kinds of entity as data."""
+
+from __future__ import annotations
+
+from pydantic import ConfigDict, Field
+
+from gas.definitions.abilities import GrantDefinition
+from gas.definitions.base import (
+    AbilitySetName,
+    ArchetypeName,
+    AttributeName,
+    AttributeSetName,
+    DeclaredTag,
+    Definition,
+    EffectName,
+    Many,
+    Number,
+)
+
+
+class ArchetypeDefinition(Definition):
+    """What an entity starts with.
+
+    Any other key is the name of a system, and holds that system's settings; `false` leaves out a
+    system that `extends` would bring. The library checks those keys.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    extends: ArchetypeName | None = Field(default=None, description="An archetype to start from.")
+    description: str = Field(default="", description="Text for people; it has no effect on play.")
+    attribute_sets: Many[AttributeSetName] = Field(
+        default=[], description="Where two have one attribute, the later set defines it."
+    )
+    attributes: dict[AttributeName, Number] = Field(
+        default={}, description="Base values in place of the sets' defaults."
+    )
+    tags: Many[DeclaredTag] = Field(default=[], description="Loose tags at spawn.")
+    abilities: Many[GrantDefinition] = Field(default=[], description="Granted at spawn.")
+    ability_sets: Many[AbilitySetName] = Field(default=[], description="Equipped at spawn.")
+    effects: Many[EffectName] = Field(default=[], description="Applied at spawn and at respawn.")

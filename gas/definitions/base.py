@@ -1,0 +1,199 @@
+"""What all definitions share: frozen models, marked names and readable faults."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationError,
+    model_validator,
+)
+
+from gas.engine.timers import LONGEST_SECONDS
+from gas.errors import DefinitionError, Path, Problem, unknown_name
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(BaseModel)
+
+T = TypeVar("T")
+
+
+class _RaisesGasErrors(ModelMetaclass):
+    def __call__(cls, *args: Any, **values: Any) -> Any:
+        try:
+            return super().__call__(*args, **values)
+        except ValidationError as error:
+            raise DefinitionError(problems_of(error, (cls.__name__,))) from None
+
+
+class Definition(BaseModel, metaclass=_RaisesGasErrors):
+    """Frozen data, written in YAML or built in Python. Unknown keys are errors."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, defer_build=True
+    )
+
+    shorthand: ClassVar[str | None] = None
+    """The key that a lone value stands for, as `50` does for `{default: 50}`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, data: Any) -> Any:
+        if data is None:
+            return {}
+        if isinstance(data, cls):
+            return data
+        if not isinstance(data, Mapping):
+            return {cls.shorthand: data} if cls.shorthand else data
+        fields = _keys_of(cls)
+        tidy: dict[str, Any] = {}
+        for key, value in data.items():
+            name = fields.get(str(key).casefold())
+            if name is None:
+                # The extra-key error knows no model, so the key itself carries the choices.
+                tidy[key if cls.model_config["extra"] == "allow" else _stray(key, cls)] = value
+            elif name in tidy:
+                raise ValueError(f"the key {name!r} is given twice; keep one")
+            elif value is not None or cls.model_fields[name].default is None:
+                tidy[name] = value
+        return tidy
+
+
+@cache
+def _keys_of(model: type[Definition]) -> dict[str, str]:
+    return {name.casefold(): name for name in model.model_fields}
+
+
+def _stray(key: object, model: type[Definition]) -> str:
+    return f"{key}\0{unknown_name('key', key, model.model_fields)}"
+
+
+def problems_of(error: ValidationError, path: Path) -> list[Problem]:
+    """pydantic's errors as problems under `path`, without the labels of union branches."""
+    problems = []
+    for detail in error.errors(include_url=False):
+        keys = [key for key in detail["loc"] if not str(key).startswith(("<", "[key]"))]
+        message = detail["msg"].removeprefix("Value error, ")
+        if keys and "\0" in str(keys[-1]):
+            keys[-1], message = str(keys[-1]).rsplit("\0", 1)
+        elif detail["type"] == "missing":
+            message = f"the key {keys.pop()!r} is required"
+        elif detail["type"] != "value_error":
+            expected = "Input should be a mapping" if detail["type"] == "model_type" else message
+            message = f"{expected.replace('Input should be', 'expected')}, not "
+            message += f"{detail['input']!r:.60}"
+        problems.append(Problem((*path, *keys), message))
+    return problems
+
+
+class Reference(str):
+    """A name inside a definition, marked with what it names so that the library can check it."""
+
+    section: str
+
+
+def _refer(section: str, name: str) -> str:
+    name = name.strip()
+    if not all(part and part == part.strip() for part in name.split(".")):
+        raise ValueError(f"{name!r} is not a name; write words joined by single dots")
+    reference = Reference(name)
+    reference.section = section
+    return reference
+
+
+def name_in(section: str) -> AfterValidator:
+    """Mark a string as the name of an entry in a section of the library."""
+    return AfterValidator(partial(_refer, section))
+
+
+DECLARED_TAGS = "declared tags"
+
+TagName = Annotated[str, name_in("tags")]
+"""A tag that is declared or granted elsewhere."""
+DeclaredTag = Annotated[str, name_in(DECLARED_TAGS)]
+"""A tag that this use brings into being."""
+AttributeName = Annotated[str, name_in("attributes")]
+AttributeSetName = Annotated[str, name_in("attribute_sets")]
+EffectName = Annotated[str, name_in("effects")]
+AbilityName = Annotated[str, name_in("abilities")]
+AbilitySetName = Annotated[str, name_in("ability_sets")]
+ArchetypeName = Annotated[str, name_in("archetypes")]
+CurveName = Annotated[str, name_in("curves")]
+
+
+def walk(value: object, kind: type[T], path: Path = ()) -> Iterator[tuple[Path, T]]:
+    """Every instance of `kind` inside a definition, with the keys that lead to it."""
+    if isinstance(value, kind):
+        yield path, value
+    if isinstance(value, BaseModel):
+        value = value.__dict__
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if isinstance(key, kind):
+                yield (*path, str(key)), key
+            if item:
+                yield from walk(item, kind, (*path, key))
+    elif isinstance(value, list | tuple):
+        for position, item in enumerate(value):
+            yield from walk(item, kind, (*path, position))
+
+
+def is_number(value: object) -> bool:
+    """Whether a value is a number, or text that spells one."""
+    try:
+        float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        return False
+    except OverflowError:
+        pass
+    return True
+
+
+def branch(name: str) -> Tag:
+    """Label one branch of a union. Faults are reported without the label."""
+    return Tag(f"<{name}>")
+
+
+def chosen_by(chooser: Callable[[Any], str | None], expected: str) -> Discriminator:
+    """Pick a union's branch by its shape, so that a fault is reported once, not once a branch."""
+
+    def choose(value: object) -> str | None:
+        name = chooser(value)
+        return name and f"<{name}>"
+
+    return Discriminator(
+        choose, custom_error_type="shape", custom_error_message=f"expected {expected}"
+    )
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str | Mapping | BaseModel) else value
+
+
+def _refuse_truth(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number, not {value}")
+    return value
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Many = Annotated[list[T], BeforeValidator(_as_list)]
+"""A list. One item may be written without the brackets."""
+Choice = Annotated[T, BeforeValidator(_lower)]
+"""One of a `Literal`'s words, in any letter case."""
+Number = Annotated[float, BeforeValidator(_refuse_truth)]
+Seconds = Annotated[float, Field(ge=0, le=LONGEST_SECONDS), BeforeValidator(_refuse_truth)]

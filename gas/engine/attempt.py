@@ -1,0 +1,54 @@
+"""An ability on its way to starting on a run of rows."""
+
+from typing import final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from gas.engine.aim import Aim
+from gas.engine.records import Ability
+from gas.engine.vectors import NO_INTS, NOBODY, ONE, gather_ints, pick_floats, pick_ints
+
+
+@final
+class Attempt:
+    """Every vector has an item for each row, or one that they share."""
+
+    def __init__(
+        self, ability: Ability, rows: vec[i64], aim: Aim, given: dict[str, vec[float]]
+    ) -> None:
+        self.ability = ability
+        self.rows = rows
+        self.aim = aim
+        self.given = given  # SetByCaller values
+        self.grants = NO_INTS  # slots; empty until they have been looked up
+        self.levels = ONE
+        self.event: object = None  # (tag, frozen data) of the event that triggers it
+        self.event_sources = NOBODY
+        self.event_targets = NOBODY
+        self.quiet = False  # a refusal is expected, and not worth a signal
+        self.asking = False  # nothing is to start, and a missing aim is no fault
+        self.places = NO_INTS  # where each row stood in the call, once some have been dropped
+
+    def place_of(self, index: i64) -> i64:
+        return self.places[index] if len(self.places) else index
+
+    def select(self, indices: vec[i64]) -> "Attempt":
+        """The same attempt for some of its rows. `indices` ascend."""
+        if len(indices) == len(self.rows):
+            return self
+        given = self.given
+        if given:
+            given = {key: pick_floats(values, indices) for key, values in given.items()}
+        part = Attempt(
+            self.ability, gather_ints(self.rows, indices), self.aim.select(indices), given
+        )
+        part.grants = pick_ints(self.grants, indices)
+        part.levels = pick_floats(self.levels, indices)
+        part.event = self.event
+        part.event_sources = pick_ints(self.event_sources, indices)
+        part.event_targets = pick_ints(self.event_targets, indices)
+        part.quiet = self.quiet
+        part.asking = self.asking
+        part.places = gather_ints(self.places, indices) if len(self.places) else indices
+        return part

@@ -1,0 +1,58 @@
+"""Ability sets: equipped whole, and taken back whole."""
+
+from typing import TYPE_CHECKING
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from gas.engine import batching, captures, grants, holds, population
+from gas.engine.records import AbilitySet, Effect
+from gas.engine.vectors import gather_floats, gather_ints, nonzero_at
+
+if TYPE_CHECKING:
+    from gas.engine.state import Engine
+
+
+def equip(engine: "Engine", item: AbilitySet, rows: vec[i64], levels: vec[float]) -> vec[i64]:
+    """Equip living rows, none of them twice."""
+    pool = engine.equipment
+    for effect in item.effects:  # raises for a missing SetByCaller value, before anything changes
+        captures.new_spec(effect, rows, rows, levels, captures.NOTHING_GIVEN)
+    layouts = [engine.catalog.layout_of(row, item) for row in rows] if item.attribute_sets else []
+    slots = pool.add(rows)
+    pool.ability_set.fill(slots, item.number)
+    pool.level.put(slots, levels)
+    for place, layout in enumerate(layouts):
+        population.change_layout(engine, rows[place], layout)
+    for tag in item.tags:
+        holds.hold_tag(engine, pool, slots, tag)
+    for effect in item.effects:
+        hold_effect(engine, effect, slots)
+    living = nonzero_at(pool.token.v, slots)
+    owners, serials = gather_ints(pool.owner.v, living), gather_ints(pool.serial.v, living)
+    for grant in item.grants:
+        grants.give(engine, grant, owners, vec[float]([grant.level]), serials)
+    return slots
+
+
+def hold_effect(engine: "Engine", effect: Effect, slots: vec[i64]) -> None:
+    pool = engine.equipment
+    slots = nonzero_at(pool.token.v, slots)
+    rows, levels = gather_ints(pool.owner.v, slots), gather_floats(pool.level.v, slots)
+    sources = gather_ints(engine.entities.id.v, rows)
+    spec = captures.new_spec(effect, rows, sources, levels, captures.NOTHING_GIVEN)
+    holds.hold_effect(engine, pool, slots, spec)
+
+
+def unequip(engine: "Engine", slots: vec[i64]) -> None:
+    pool = engine.equipment
+    for wave in batching.waves(pool, pool.ability_set, pool.in_order(slots)):
+        living = nonzero_at(pool.token.v, wave)
+        item: AbilitySet = engine.catalog.ability_set_numbered(pool.ability_set.v[wave[0]])
+        rows, serials = gather_ints(pool.owner.v, living), gather_ints(pool.serial.v, living)
+        pool.remove(living)
+        grants.take_back(engine, item.grants, rows, serials)
+        holds.release(engine, rows, serials)
+        if item.attribute_sets:
+            for row in nonzero_at(engine.entities.token.v, rows):
+                population.change_layout(engine, row, engine.catalog.layout_of(row, None))

@@ -1,0 +1,409 @@
+"""Definitions as one world's rules read them: plain records, filled in by `gas.catalog`."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from gas.engine.columns import DERIVED, CountColumn, FloatColumn
+from gas.engine.tables import Entities
+from gas.engine.vectors import TOLERANCE
+
+if TYPE_CHECKING:
+    from gas.engine.aim import Targeting
+    from gas.engine.magnitudes import Input, Magnitude
+    from gas.engine.spec import Spec
+
+ADD: Final = 0
+MULTIPLY_ADDITIVE: Final = 1
+DIVIDE_ADDITIVE: Final = 2
+MULTIPLY: Final = 3
+ADD_FINAL: Final = 4
+OVERRIDE: Final = 5
+ACCRUE: Final = 6  # what a rate has added up to: an `add` whose fractions always count
+OPERATION_NAMES: Final = [
+    *("add", "multiply_additive", "divide_additive", "multiply", "add_final", "override", "add")
+]
+
+LAST_CHANNEL: Final = 99
+
+
+@final
+class Tag:
+    def __init__(self, entities: Entities, name: str, number: i64, parent: "Tag | None") -> None:
+        self.name = name
+        self.number = number
+        self.total = CountColumn(entities, f"tags/{name}/total", DERIVED)
+        self.loose = CountColumn(entities, f"tags/{name}/loose")
+        self.blocks = CountColumn(entities, f"tags/{name}/blocks", DERIVED)
+        self.pressed = CountColumn(entities, f"tags/{name}/pressed")
+        self.children: list[Tag] = []
+        self.own_topic = [name]
+        # What its coming and going concerns. Each is set once a definition in use mentions it.
+        self.gates_effects = False
+        self.gates_runs = False
+        self.starts: list[Ability] = []
+        self.event_starts: list[Ability] = []
+        self.watchers: list[Callable[[vec[i64]], None]] = []
+        self.topics: list[str] = [name] + (parent.topics if parent else [])
+        self.lineage: list[Tag] = list(parent.lineage) if parent else []
+        self.lineage.insert(0, self)
+
+    def on(self, row: i64) -> bool:
+        """Whether the entity has this tag or a descendant."""
+        return self.total.get(row) > 0
+
+    def exact_count(self, row: i64) -> i64:
+        count = self.total.get(row)
+        for child in self.children:
+            count -= child.total.get(row)
+        return count
+
+
+@final
+class Query:
+    """A tag, or a test made of smaller queries."""
+
+    def __init__(self, tag: Tag | None) -> None:
+        self.tag = tag
+        self.all_of: list[Query] = []
+        self.any_of: list[Query] = []
+        self.none_of: list[Query] = []
+        self.needs_any = False
+
+    def matches(self, row: i64) -> bool:
+        tag = self.tag
+        if tag is not None:
+            return tag.on(row)
+        for term in self.all_of:
+            if not term.matches(row):
+                return False
+        for term in self.none_of:
+            if term.matches(row):
+                return False
+        for term in self.any_of:
+            if term.matches(row):
+                return True
+        return not self.needs_any
+
+    def culprit(self, row: i64) -> Tag | None:
+        """A tag whose presence or absence makes the query answer as it does."""
+        if self.tag is not None:
+            return self.tag
+        for term in self.all_of:
+            if not term.matches(row):
+                return term.culprit(row)
+        for term in self.none_of:
+            if term.matches(row):
+                return term.culprit(row)
+        matching = [term for term in self.any_of if term.matches(row)]
+        terms = matching + self.any_of + self.all_of + self.none_of
+        return terms[0].culprit(row) if terms else None
+
+
+@final
+class Rule:
+    """How one attribute set defines one attribute."""
+
+    def __init__(self, present: bool) -> None:
+        self.present = present
+        self.definition: Any = None
+        self.low = -math.inf
+        self.high = math.inf
+        self.low_column: FloatColumn | None = None
+        self.high_column: FloatColumn | None = None
+        self.default = 0.0
+        self.starts_at: Attribute | None = None  # in place of the default
+        self.persists = False
+        self.integer = False
+        self.meta = False
+        self.holds_modifiers = True
+        self.derived: list[Term] = []
+        self.filter: Callable[[int, float], set[int]] | None = None
+        self.hooks: Any = None
+        # Whether the current value is simply the base while no modifier is held.
+        self.follows_base = True
+
+    def minimum(self, row: i64) -> float:
+        column = self.low_column
+        return self.low if column is None else column.v[row]
+
+    def maximum(self, row: i64) -> float:
+        column = self.high_column
+        return self.high if column is None else column.v[row]
+
+    def limit(self, row: i64, value: float) -> float:
+        """`value` within the bounds. Where they cross, the minimum wins."""
+        high, low = self.maximum(row), self.minimum(row)
+        if value > high - TOLERANCE:
+            value = high
+        return low if value < low + TOLERANCE else value
+
+
+@final
+class Term:
+    """One term of a derived attribute."""
+
+    def __init__(self, capture: "Input", formula: Callable[[float], float]) -> None:
+        self.capture = capture
+        self.formula = formula
+
+
+@final
+class Attribute:
+    def __init__(self, entities: Entities, name: str, rules: list[Rule]) -> None:
+        self.name = name
+        self.topics = [name]
+        self.base = FloatColumn(entities, f"attributes/{name}/base")
+        self.current = FloatColumn(entities, f"attributes/{name}/current")
+        # How many modifiers are held on it, so that most entities need no aggregation.
+        self.held = CountColumn(entities, f"attributes/{name}/held", DERIVED)
+        self.rules = rules  # by layout
+        self.owed = vec[float]()  # scratch for summing rates, by row
+        self.dependents: list[Attribute] = []  # those that it bounds, or that derive from it
+        self.followed = False  # by the live capture of some held modifier
+        self.refuses_holds = False  # in some layout, as a pool or a meta attribute
+        # Each gets the rows whose current value changed, the old values, and the sources' ids.
+        self.watchers: list[Callable[[vec[i64], vec[float], vec[i64]], None]] = []
+
+
+@final
+class Layout:
+    """A combination of attribute sets. Layout 0 has none, and is what an empty row has."""
+
+    def __init__(self, number: i64, sets: tuple[str, ...]) -> None:
+        self.number = number
+        self.sets = sets
+        self.attributes: list[Attribute] = []  # each after those that it depends on
+        self.hooked = False
+
+
+@final
+class Operation:
+    def __init__(self, op: i64, magnitude: "Magnitude") -> None:
+        self.op = op
+        self.magnitude = magnitude
+
+
+@final
+class Modifier:
+    def __init__(self, attribute: Attribute, op: i64, magnitude: "Magnitude") -> None:
+        self.attribute = attribute
+        self.op = op
+        self.magnitude = magnitude
+        self.channel: i64 = 0
+        self.priority: i64 = 0
+        self.gates: list[Input] = []  # captured tag tests; it is left out where one is 0
+        self.spares: list[Attribute] = []  # pools that it bounds and a later modifier changes
+        # A held modifier's magnitude is this constant, or is kept as the effect's value `slot`.
+        self.constant = 0.0
+        self.slot: i64 = -1
+
+
+@final
+class EffectFilter:
+    """Picks effects: `describes` judges a definition, with any tags that its spec added."""
+
+    def __init__(self, describes: Callable[["Effect", Any], bool]) -> None:
+        self.describes = describes
+        self.source_tags: Query | None = None
+        self.same_source = False
+
+
+@final
+class FollowUp:
+    def __init__(self, effect: "Effect", gate: "Input | None", inherit: bool) -> None:
+        self.effect = effect
+        self.gate = gate
+        self.inherit = inherit
+
+
+@final
+class Grant:
+    def __init__(
+        self, ability: "Ability", level: float, input: Tag | None, on_removal: i64
+    ) -> None:
+        self.ability = ability
+        self.level = level
+        self.input = input
+        self.on_removal = on_removal
+
+
+# What becomes of a grant when the effect that gave it goes.
+REVOKE_NOW: Final = 0
+REVOKE_WHEN_IDLE: Final = 1
+KEEP_GRANT: Final = 2
+
+# What a new stack does to the time left.
+REFRESH_DURATION: Final = 0
+KEEP_DURATION: Final = 1
+EXTEND_DURATION: Final = 2
+INDEPENDENT_DURATIONS: Final = 3
+
+# What happens to a stack when its time runs out.
+CLEAR_STACK: Final = 0
+REMOVE_ONE: Final = 1
+REFRESH_STACK: Final = 2
+
+
+@final
+class Stacking:
+    def __init__(self) -> None:
+        self.by_source = False
+        self.limit: i64 = 0
+        self.duration: i64 = REFRESH_DURATION
+        self.resets_period = False
+        self.on_expiry: i64 = CLEAR_STACK
+        self.denies_overflow = False
+        self.clears_on_overflow = False
+        self.on_overflow: list[FollowUp] = []
+        self.repeats_cues = True
+
+
+@final
+class Effect:
+    def __init__(self, name: str, number: i64, definition: Any) -> None:
+        self.name = name
+        self.number = number  # its position in the library plus 1
+        self.definition = definition
+        self.topics = [name]
+        self.instant = True
+        self.duration: Magnitude | None = None
+        self.duration_modifiers: list[Operation] = []
+        self.period: Magnitude | None = None
+        self.executes_on_application = False
+        self.resets_period_on_resume = False
+        self.executes_on_resume = False
+        self.stacking: Stacking | None = None
+        self.scales = False  # with its stacks
+
+        # An active effect keeps a value for each of its inputs, then for each held magnitude.
+        self.inputs: list[Input] = []
+        self.live_inputs: list[Input] = []
+        self.value_names: list[str] = []
+        self.reads_source = False
+        self.follows_source = False  # a held modifier does
+        self.follows: list[tuple[Input, Attribute]] = []  # what held modifiers read, and change
+
+        self.executed: list[Modifier] = []
+        self.rates: list[Modifier] = []
+        self.held: list[Modifier] = []
+        self.held_attributes: list[Attribute] = []
+        self.executions: list[Callable[[Spec], vec[i64]]] = []
+        self.has_code = False  # users' code runs for it, one row at a time
+
+        self.granted_tags: list[Tag] = []
+        self.chance: Magnitude | None = None
+        self.apply_if: Query | None = None
+        self.active_while: Query | None = None
+        self.remove_if: Query | None = None
+        self.conditions: list[tuple[str, Callable[[Spec], bool]]] = []
+        self.immunities: list[EffectFilter] = []
+        self.dispels: list[EffectFilter] = []
+        self.on_apply: list[FollowUp] = []
+        self.on_execute: list[FollowUp] = []
+        self.on_expire: list[FollowUp] = []
+        self.on_remove: list[FollowUp] = []
+        self.grants: list[Grant] = []
+        self.blocks: list[Tag] = []
+        self.cancels: list[Tag] = []
+        self.cues: list[Tag] = []
+        self.persists = False
+
+    def is_conditional(self) -> bool:
+        """Whether a change of the target's tags can inhibit or end it."""
+        return self.active_while is not None or self.remove_if is not None
+
+
+# What a second activation does.
+REFUSE_SECOND: Final = 0
+RESTART: Final = 1
+OVERLAP: Final = 2
+
+# What a run is doing, apart from its script.
+IDLE: Final = 0
+CASTING: Final = 1
+LASTING: Final = 2
+HELD: Final = 3
+ENDLESS: Final = 4
+
+
+@final
+class Ability:
+    def __init__(self, name: str, number: i64, definition: Any) -> None:
+        self.name = name
+        self.number = number  # its position in the library plus 1
+        self.definition = definition
+        self.topics = [name]
+        self.script: Any = None
+        self.cost: Effect | None = None
+        self.cost_attributes: list[Attribute] = []
+        self.recharge: Effect | None = None  # its duration is the time for one charge to return
+        self.cooldown_effect: Effect | None = None
+        self.charges: i64 = 1
+        self.usual_cooldown = 0.0  # seconds, if its length is a plain number
+        self.fixed_cooldown = vec[i64]()  # the same in units, or empty
+        self.commits = True
+        self.timing: Effect | None = None  # holds the inputs of `cast_time` and `duration`
+        self.cast_time: Magnitude | None = None
+        self.duration: Magnitude | None = None
+        self.after_landing: i64 = IDLE
+        self.needs_run = False  # without one, it is over as soon as it has landed
+        self.needs_target = False
+        self.reads_attributes = False  # an effect that it lands captures one
+        self.runs_alone = False  # one row could affect any other
+        self.defaults: dict[str, vec[float]] = {}
+        self.value_names: list[str] = []  # the SetByCaller values that its effects read
+        self.required_values: list[str] = []
+
+        self.tags: list[Tag] = []  # with their ancestors
+        self.blockable = True
+        self.required: list[Tag] = []
+        self.blocked: list[Tag] = []
+        self.source_tags: Query | None = None
+        self.target_tags: Query | None = None
+        self.owned: list[Tag] = []
+        self.cancels: list[Tag] = []
+        self.blocks: list[Tag] = []
+        self.cancel_if: Query | None = None
+        self.cancellable = True
+        self.if_running: i64 = REFUSE_SECOND
+
+        self.self_effects: list[Effect] = []
+        self.target_effects: list[Effect] = []
+        self.while_active: list[Effect] = []
+        self.targeting: Targeting | None = None
+
+        self.passive = False
+        self.started_by: list[Tag] = []
+        self.kept_by: list[Tag] = []
+        self.input: Tag | None = None
+        self.input_buffer: i64 = 0
+        self.repeats = False
+
+
+@final
+class AbilitySet:
+    def __init__(self, name: str, number: i64) -> None:
+        self.name = name
+        self.number = number
+        self.grants: list[Grant] = []
+        self.effects: list[Effect] = []
+        self.tags: list[Tag] = []
+        self.attribute_sets: tuple[str, ...] = ()
+
+
+@final
+class Archetype:
+    def __init__(self, name: str, number: i64, layout: Layout) -> None:
+        self.name = name
+        self.number = number
+        self.layout = layout
+        self.starting_values: dict[str, vec[float]] = {}
+        self.tags: list[Tag] = []
+        self.grants: list[Grant] = []
+        self.ability_sets: list[AbilitySet] = []
+        self.effects: list[Effect] = []
+        self.systems: list[tuple[Any, Any]] = []  # each with its settings

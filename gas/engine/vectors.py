@@ -1,0 +1,148 @@
+"""Helpers for the packed vectors that carry a run of rows and its numbers.
+
+A vector of one item stands for that item in every row, as numpy broadcasts it, so a number that a
+whole crowd shares is never copied. No function changes a vector that it was given.
+"""
+
+from typing import Any, Final
+
+import numpy as np
+import numpy.typing as npt
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from gas.errors import GasError
+
+FloatArray = npt.NDArray[np.float64]
+IntArray = npt.NDArray[np.int64]
+BoolArray = npt.NDArray[np.bool_]
+
+TOLERANCE: Final = 1e-9
+"""Bounds, costs and thresholds compare within this."""
+
+NO_INTS: Final = vec[i64]()
+NO_FLOATS: Final = vec[float]()
+NOBODY: Final = vec[i64]([0])
+ZERO: Final = vec[float]([0.0])
+ONE: Final = vec[float]([1.0])
+
+
+def float_at(values: vec[float], index: i64) -> float:
+    return values[index] if len(values) > 1 else values[0]
+
+
+def int_at(values: vec[i64], index: i64) -> i64:
+    return values[index] if len(values) > 1 else values[0]
+
+
+def gather_floats(values: vec[float], indices: vec[i64]) -> vec[float]:
+    gathered = vec[float]([0.0] * len(indices))
+    for i in range(len(indices)):
+        gathered[i] = values[indices[i]]
+    return gathered
+
+
+def gather_ints(values: vec[i64], indices: vec[i64]) -> vec[i64]:
+    gathered = vec[i64]([0] * len(indices))
+    for i in range(len(indices)):
+        gathered[i] = values[indices[i]]
+    return gathered
+
+
+def pick_floats(values: vec[float], indices: vec[i64]) -> vec[float]:
+    """The items at `indices`, of a vector that may be shared by every row."""
+    return gather_floats(values, indices) if len(values) > 1 else values
+
+
+def pick_ints(values: vec[i64], indices: vec[i64]) -> vec[i64]:
+    """The items at `indices`, of a vector that may be shared by every row."""
+    return gather_ints(values, indices) if len(values) > 1 else values
+
+
+def span(start: i64, stop: i64) -> vec[i64]:
+    numbers = vec[i64]([0] * (stop - start))
+    for i in range(stop - start):
+        numbers[i] = start + i
+    return numbers
+
+
+def nonzero_at(values: vec[i64], indices: vec[i64]) -> vec[i64]:
+    """Those of `indices` at which `values` is not 0."""
+    for first_zero in range(len(indices)):
+        if values[indices[first_zero]] == 0:
+            kept = indices[:first_zero]
+            for i in range(first_zero + 1, len(indices)):
+                if values[indices[i]] != 0:
+                    kept = append(kept, indices[i])
+            return kept
+    return indices
+
+
+def is_ascending(keys: vec[i64]) -> bool:
+    for i in range(1, len(keys)):
+        if keys[i] < keys[i - 1]:
+            return False
+    return True
+
+
+def sorting_order(keys: vec[i64]) -> vec[i64]:
+    """The indices that sort `keys`, with equal keys left in order."""
+    return vec[i64](int_array(keys).argsort(kind="stable").astype(np.int64, copy=False))
+
+
+def is_finite(value: float) -> bool:
+    return value - value == 0.0
+
+
+def float_array(values: vec[float]) -> FloatArray:
+    """A read-only view, at no cost."""
+    buffer: Any = values
+    return np.frombuffer(buffer, np.float64)
+
+
+def int_array(values: vec[i64]) -> IntArray:
+    """A read-only view, at no cost."""
+    buffer: Any = values
+    return np.frombuffer(buffer, np.int64)
+
+
+def bool_array(values: vec[bool]) -> BoolArray:
+    """A read-only view, at no cost."""
+    buffer: Any = values
+    return np.frombuffer(buffer, np.bool_)
+
+
+def to_ints(values: Any) -> vec[i64]:
+    """A copy of whole numbers that are known to be sound, such as rows."""
+    return vec[i64](np.ascontiguousarray(values, np.int64))
+
+
+def to_number(value: object, what: str) -> float:
+    """A caller's number, checked to be finite."""
+    return value if isinstance(value, float) and is_finite(value) else to_floats(value, 1, what)[0]
+
+
+def to_floats(value: object, count: i64, what: str) -> vec[float]:
+    """A caller's number, or array of `count` numbers, checked to be finite."""
+    try:
+        if isinstance(value, (float, int)):
+            numbers = vec[float]([float(value)])
+        else:
+            array = np.asarray(value)
+            if array.dtype.kind not in "biuf":
+                raise TypeError
+            if array.shape != () and array.shape != (count,):
+                wanted = "one number" if count == 1 else f"one number or {count} of them"
+                raise GasError(f"{what} must be {wanted}, not an array of shape {array.shape}")
+            numbers = vec[float](np.ascontiguousarray(array, np.float64))
+    except (TypeError, ValueError, OverflowError):
+        raise GasError(f"{what} must be a number, not {repr(value)[:60]}") from None
+    require_finite(numbers, what)
+    return numbers
+
+
+def require_finite(numbers: vec[float], what: str) -> None:
+    for i in range(len(numbers)):
+        if not is_finite(numbers[i]):
+            where = f" (at index {i})" if len(numbers) > 1 else ""
+            raise GasError(f"{what} must be a finite number, not {numbers[i]}{where}")

@@ -1,0 +1,61 @@
+"""The errors that the library raises on purpose."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+Path = tuple[str | int, ...]
+
+
+class GasError(Exception):
+    """The base of every error that gas raises on purpose."""
+
+
+class UnknownNameError(GasError, LookupError):
+    """A name that no definition has."""
+
+
+class ReactionChainError(GasError):
+    """Reactions kept setting each other off."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault in the definitions."""
+
+    path: Path
+    """Section, name, then keys and list positions: `("effects", "Burn", "modifiers", 0)`."""
+    message: str
+    location: str = ""
+    """`file:line:column`, when the definition came from a file."""
+
+    def __str__(self) -> str:
+        keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.path)
+        return ": ".join(filter(None, (self.location, keys.removeprefix("."), self.message)))
+
+
+class DefinitionError(GasError, ValueError):
+    """Definitions that cannot be used. `problems` lists every fault that was found."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
+    """Say that `name` is unknown, and offer the nearest known name."""
+    spellings = {option.casefold(): option for option in known}
+    message = f"unknown {kind} {name!r}"
+    if nearest := difflib.get_close_matches(str(name).casefold()[:200], spellings, n=1):
+        return f"{message}; did you mean {spellings[nearest[0]]!r}?"
+    if kind == "tag":
+        return f"{message}; declare it under 'tags', or grant it from a definition"
+    if not spellings:
+        return f"{message}; none is defined"
+    listed = sorted(spellings.values())
+    return f"{message}; choose from {', '.join(listed[:12])}{', ...' * (len(listed) > 12)}"

@@ -1,0 +1,273 @@
+"""`World`: the entities, and the clock that moves them."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from gas import state
+from gas.catalog import Catalog
+from gas.component import AbilitySystemComponent, component_in
+from gas.controls import Controls
+from gas.crowd import Crowd, crowd_in, crowd_of
+from gas.engine import batching, population
+from gas.engine.schedule import pass_time, skip_idle_ticks
+from gas.engine.state import Engine
+from gas.engine.timers import LONGEST_SECONDS, UNITS_PER_SECOND, to_seconds
+from gas.engine.vectors import nonzero_at, to_floats, to_ints, to_number
+from gas.errors import GasError, unknown_name
+from gas.library import Library
+from gas.reports import Reports
+from gas.scripting.scripts import Scripts
+from gas.signals import Signals
+from gas.state import Snapshot
+from gas.system import Rows, System
+
+if TYPE_CHECKING:
+    import numpy.typing as npt
+
+S = TypeVar("S", bound=System)
+
+FASTEST_TICK_RATE = 10_000
+TICK_SLACK = 1e-6
+"""Of a tick: frames that add up to one must make one, whatever their rounding."""
+
+
+class World:
+    """All live state, on a fixed tick. Nothing in it depends on a global, a thread or a wall clock.
+
+    `paused`, `time_scale` and `max_catch_up` shape `advance`. They belong to the host's loop, so
+    they are in no snapshot and `step` ignores them.
+    """
+
+    def __init__(
+        self,
+        library: Library,
+        tick_rate: float = 60,
+        seed: int = 0,
+        max_catch_up: int | None = None,
+    ) -> None:
+        if not isinstance(library, Library):
+            raise GasError(f"a World needs a Library, from gas.data.load(), not {library!r:.60}")
+        if not 1 / 3600 <= to_number(tick_rate, "tick_rate") <= FASTEST_TICK_RATE:
+            raise GasError(f"tick_rate must be from 1/3600 to {FASTEST_TICK_RATE}, not {tick_rate}")
+        self.library = library
+        self.tick_rate = tick_rate
+        self.paused = False
+        self.time_scale = 1.0
+        self.max_catch_up = max_catch_up
+        """The most ticks that one `advance` runs; time beyond them is dropped."""
+        self._partial_tick = 0.0
+
+        # Rounded up, so that a timer of one second is due by the tick that completes the second.
+        tick_length = math.ceil(UNITS_PER_SECOND / tick_rate - 1e-6)
+        self.engine = Engine(self, tick_length, _whole(seed, "seed", -(2**63)) % 2**62)
+        self.engine.catalog = Catalog(self)
+        self.engine.report = Reports(self.engine)
+        self.engine.scripts = Scripts(self.engine)
+        self.signals = Signals(self)
+        self.systems: list[System] = []
+        for system in library.system_order:
+            self.systems.append(system(self))
+
+    def system(self, kind: type[S]) -> S:
+        """This world's instance of a system."""
+        for system in self.systems:
+            if isinstance(system, kind):
+                return system
+        raise GasError(f"{kind.__name__} is not loaded; pass it in `systems=`, before its users")
+
+    def __repr__(self) -> str:
+        return f"<World at {self.time:g} s, with {self.engine.entities.live} entities>"
+
+    # Time.
+
+    @property
+    def tick(self) -> int:
+        """How many ticks have run."""
+        return self.engine.tick
+
+    @property
+    def time(self) -> float:
+        """Seconds of play."""
+        return to_seconds(self.engine.now)
+
+    @property
+    def tick_fraction(self) -> float:
+        """How far `advance` is into the next tick, from 0 to 1, for drawing between ticks."""
+        return max(self._partial_tick, 0.0)
+
+    def step(self, ticks: int = 1) -> None:
+        """Run whole ticks. If users' code raises, its tick finishes and the rest do not run."""
+        engine = self.engine
+        last_tick = engine.tick + self._require_ticks(ticks)
+        phases = engine.phases
+        engine.ticking = True
+        try:
+            while engine.tick < last_tick and engine.error is None:
+                skip_idle_ticks(engine, last_tick)
+                phases["input"].run()  # brains decide
+                engine.retry_inputs()  # buffered and held presses
+                phases["rules"].run()  # sprint and stamina read the input
+                phases["movement"].run()  # bodies move through the tick
+                pass_time(engine)  # periods, expiries, casts and waits, each at its own time
+                phases["late"].run()  # zones and the like see where everything ended up
+        finally:
+            engine.ticking = False
+        engine.raise_error()
+
+    def advance(self, seconds: float) -> int:
+        """Let time pass, and return how many ticks that made. The remainder is carried over."""
+        if to_number(seconds, "seconds") < 0 or to_number(self.time_scale, "time_scale") < 0:
+            raise GasError(f"time only runs forward, not {seconds} s at x{self.time_scale}")
+        self.require_idle("advance")
+        if self.paused:
+            return 0
+        owed = self._partial_tick + min(seconds * self.time_scale, 1e10) * self.tick_rate
+        ticks = math.floor(owed + TICK_SLACK)
+        remainder = owed - ticks
+        if self.max_catch_up is not None:
+            ticks = min(ticks, _whole(self.max_catch_up, "max_catch_up", 1))
+        self._require_ticks(ticks)
+        self._partial_tick = float(remainder)
+        self.step(ticks)
+        return ticks
+
+    def _require_ticks(self, ticks: int) -> int:
+        self.require_idle("step")
+        if (self.tick + _whole(ticks, "ticks", 0)) / self.tick_rate > 2 * LONGEST_SECONDS:
+            raise GasError(f"a world's clock stops at {2 * LONGEST_SECONDS:g} seconds")
+        return int(ticks)
+
+    def require_idle(self, what: str, listeners_may: bool = False) -> None:
+        """Raise if the world is in the middle of a change, where its state is not whole."""
+        engine = self.engine
+        if engine.depth or engine.ticking or (engine.delivering and not listeners_may):
+            raise GasError(
+                f"cannot {what} from inside a tick, a step, a hook or a listener; note that it is "
+                "wanted, and do it from your own loop"
+            )
+
+    # Entities.
+
+    def spawn(
+        self, archetype: str, attributes: Mapping[str, float] | None = None, **options: Any
+    ) -> AbilitySystemComponent:
+        """A new entity. `attributes` are starting values; `options` go to its systems."""
+        return self.spawn_many(archetype, 1, attributes, **options)[0]
+
+    def spawn_many(
+        self,
+        archetype: str,
+        count: int,
+        attributes: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> Crowd:
+        """`spawn` for many, where each number may be an array."""
+        engine, count = self.engine, _whole(count, "count", 0)
+        kind = engine.catalog.archetype(archetype)
+        values = {}
+        for name, value in (attributes or {}).items():
+            attribute = engine.attribute(name)
+            if attribute not in kind.layout.attributes:
+                raise GasError(
+                    f"{kind.name} has no attribute {attribute.name}; add a set that has it"
+                )
+            values[attribute.name] = to_floats(value, count, attribute.name)
+        if options:
+            checks = {k: c for system, _ in kind.systems for k, c in system.spawn_options.items()}
+            for option in options.keys() - checks:
+                raise GasError(unknown_name(f"spawn option for {kind.name}", option, checks))
+            options = {option: checks[option](value, count) for option, value in options.items()}
+        with engine:
+            return crowd_in(engine, population.spawn(engine, kind, count, values, options))
+
+    def despawn(self, entities: AbilitySystemComponent | Crowd) -> None:
+        """Remove an entity or a crowd. Their runs are cancelled. Doing it twice does nothing."""
+        engine = self.engine
+        if not isinstance(entities, Controls) or entities.engine is not engine:
+            raise GasError(
+                f"despawn takes an entity or a crowd of this world, not {entities!r:.60}"
+            )
+        with engine:
+            for run in batching.independent(
+                engine, entities.current_rows(), entities.is_distinct()
+            ):
+                population.despawn(engine, nonzero_at(engine.entities.token.v, run))
+
+    def entity(self, entity_id: int) -> AbilitySystemComponent:
+        """The living entity that has this id."""
+        number = _whole(entity_id, "an id", -(2**63))
+        if not (row := self.engine.entities.row_of(number)):
+            raise GasError(f"no entity has the id {entity_id}; it may have been despawned")
+        return component_in(self.engine, row)
+
+    def crowd(self, entities: Iterable[AbilitySystemComponent | None] | npt.ArrayLike) -> Crowd:
+        """A crowd of some entities, or of their ids. None or 0 leaves a place empty."""
+        given: Any = entities
+        if not isinstance(given, np.ndarray):
+            given = np.array([self._id_of(entity) for entity in given], np.int64)
+        if given.ndim != 1 or given.dtype.kind not in "iu":
+            raise GasError(f"ids must be a flat array of integers, not {given.dtype}{given.shape}")
+        return crowd_of(self.engine, given)
+
+    def _id_of(self, entity: object) -> int:
+        if not isinstance(entity, AbilitySystemComponent):
+            return _whole(0 if entity is None else entity, "an id", -(2**63))
+        if entity.engine is not self.engine:
+            raise GasError(f"{entity!r} belongs to another world")
+        return entity.reference()
+
+    def crowd_in(self, rows: Rows) -> Crowd:
+        """A crowd of the rows that a system's step was given."""
+        return crowd_in(self.engine, rows)
+
+    def entities(self, archetype: str | None = None) -> Crowd:
+        """Every living entity, or those of exactly one archetype."""
+        engine, rows = self.engine, self.engine.entities.live_slots()
+        if archetype is not None:
+            chosen = engine.archetype.read(rows) == engine.catalog.archetype(archetype).number
+            rows = to_ints(np.array(rows, np.int64)[chosen])
+        return crowd_in(engine, rows)
+
+    # State.
+
+    def snapshot(self) -> Snapshot:
+        """A copy of the whole state, for `restore`."""
+        self.require_idle("take a snapshot", listeners_may=True)
+        engine = self.engine
+        snapshot = Snapshot(
+            engine, engine.tick, engine.seed, self._partial_tick, engine.copy_tables()
+        )
+        self.signals.keep_listeners_for(snapshot)
+        return snapshot
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot of this world. No signal is sent, and listeners stay connected."""
+        self.require_idle("restore")
+        engine = self.engine
+        if not isinstance(snapshot, Snapshot) or snapshot.engine is not engine:
+            raise GasError(f"restore takes a snapshot of this world, not {snapshot!r:.60}")
+        engine.adopt_tables(snapshot.tables, snapshot.tick)
+        engine.seed, self._partial_tick = snapshot.seed, snapshot.partial_tick
+        for system in self.systems:
+            system.on_restore()
+
+    def checksum(self) -> str:
+        """A digest of the whole state. Equal states give equal digests, in any build."""
+        self.require_idle("take a checksum", listeners_may=True)
+        return state.checksum(self.engine)
+
+
+def _whole(value: Any, what: str, least: int) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise GasError(f"{what} must be a whole number, not {value!r:.60}") from None
+    if not least <= number < 2**63:
+        raise GasError(f"{what} must be from {least} to 2**63, not {number}")
+    return number

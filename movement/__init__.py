@@ -1,0 +1,1 @@
+"""The movement component, the speed stack, sprint rules and spatial queries."""

@@ -1,0 +1,1 @@
+"""An authoritative server, and clients that predict by rollback."""

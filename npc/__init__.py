@@ -1,0 +1,1 @@
+"""Brains and steering for characters that no player controls."""

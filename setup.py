@@ -1,0 +1,88 @@
+"""Compiles the hot modules with mypyc, unless the install is editable or `GAS_COMPILE=0`."""
+
+import os
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_ext import build_ext
+
+ROOT = Path(__file__).resolve().parent
+CONFIG = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]
+FOLDERS = CONFIG["setuptools"]["package-dir"]
+BUILDING = {"bdist_wheel", "build", "build_ext", "install"}
+
+
+def assemble(tree):
+    """Copy the folders into the shape that they have when installed, without the links."""
+    shutil.rmtree(tree, ignore_errors=True)
+    layers = {package.partition(".")[2] for package in FOLDERS}
+
+    def ignored(folder, names):
+        links = layers if Path(folder) == ROOT / "gas" else ()
+        return [name for name in names if name == "__pycache__" or name in links]
+
+    for package, folder in FOLDERS.items():
+        shutil.copytree(ROOT / folder, tree.joinpath(*package.split(".")), ignore=ignored)
+
+
+def packages():
+    return [
+        ".".join([package, *init.parent.relative_to(ROOT / folder).parts])
+        for package, folder in FOLDERS.items()
+        for init in sorted((ROOT / folder).rglob("__init__.py"))
+        if not init.parent.is_symlink()
+    ]
+
+
+def extensions():
+    if os.environ.get("GAS_COMPILE") == "0" or not BUILDING.intersection(sys.argv):
+        return []
+    from mypyc.build import mypycify
+
+    tree = ROOT / "build" / "tree"
+    assemble(tree)
+    lines = (ROOT / "compiled.txt").read_text(encoding="utf-8").splitlines()
+    patterns = [line for line in lines if line and not line.startswith("#")]
+    paths = [path.relative_to(tree) for pattern in patterns for path in sorted(tree.glob(pattern))]
+    os.chdir(tree)
+    try:
+        # Type errors that do not matter to the compiler are the business of CI, not of installs.
+        options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+        modules = mypycify(
+            [*options, *(path.as_posix() for path in paths if path.name != "__init__.py")],
+            group_name="gas._engine",
+            target_dir=str(ROOT / "build" / "c"),
+            opt_level="2",
+            debug_level="0",
+        )
+    finally:
+        os.chdir(ROOT)
+    for module in modules:
+        module.sources = [os.path.relpath(source, ROOT) for source in module.sources]
+        module.depends = []
+        if sys.platform != "win32":
+            # Fused multiply-adds would make this build's numbers differ from the interpreter's.
+            module.extra_compile_args = [
+                *module.extra_compile_args,
+                "-ffp-contract=off",
+                "-Wno-error",
+            ]
+    return modules
+
+
+class BuildAllOrNone(build_ext):
+    """With no working compiler the same source runs interpreted. Half a build would not run."""
+
+    def run(self):
+        try:
+            super().run()
+        except Exception as error:
+            self.warn(f"installing gas interpreted, since it could not be compiled: {error}")
+            for module in self.extensions:
+                Path(self.get_ext_fullpath(module.name)).unlink(missing_ok=True)
+
+
+setup(packages=packages(), ext_modules=extensions(), cmdclass={"build_ext": BuildAllOrNone})

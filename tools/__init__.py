@@ -1,0 +1,1 @@
+"""The `gas` command, and what it is made of."""

@@ -1,0 +1,43 @@
+"""The `gas` command."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+import gas
+from gas.errors import GasError
+
+COMMANDS: dict[str, str] = {}
+"""Each command's summary. Only the one that is run is imported, which keeps `--help` quick."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    parser = argparse.ArgumentParser(prog="gas", description=gas.__doc__)
+    parser.add_argument("--version", action="store_true", help="show the version and the build")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary)
+        if given[:1] == [name]:
+            module = importlib.import_module(f"gas.tools.commands.{name}")
+            command.description = module.__doc__
+            command.set_defaults(run=module.run)
+            module.add_arguments(command)
+    options = parser.parse_args(given)
+    if options.version:
+        print(f"gas {gas.__version__} ({'compiled' if gas.COMPILED else 'interpreted'})")
+        return 0
+    if "run" not in options:
+        parser.print_help()
+        return 0
+    try:
+        return int(options.run(options) or 0)
+    except GasError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
