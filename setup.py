@@ -51,6 +51,7 @@ def extensions():
     try:
         # Type errors that do not matter to the compiler are the business of CI, not of installs.
         options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+        options.append("--always-true=MYPYC")  # see gas/arguments.py
         modules = mypycify(
             [*options, *(path.as_posix() for path in paths if path.name != "__init__.py")],
             group_name="gas._engine",

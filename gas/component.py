@@ -7,6 +7,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas import handles
+from gas.arguments import Checked
 from gas.controls import Controls
 from gas.cooldown import Cooldown
 from gas.engine import activation, application, attributes, cooldowns, randomness
@@ -103,26 +104,26 @@ class AbilitySystemComponent(Controls):
 
     # Attributes.
 
-    def _attribute(self, name: str) -> Attribute:
+    def _attribute(self, name: Checked[str]) -> Attribute:
         attribute, row = self.engine.attribute(name), self.live_row()
         if not rule_of(self.engine, attribute, row).present:
             raise attributes.missing(self.engine, attribute, row)
         return attribute
 
-    def __getitem__(self, attribute: str) -> float:
+    def __getitem__(self, attribute: Checked[str]) -> float:
         """An attribute's current value."""
         return self._attribute(attribute).current.v[self.row]
 
-    def base(self, attribute: str) -> float:
+    def base(self, attribute: Checked[str]) -> float:
         """An attribute's value before the modifiers that are held on it."""
         return base_of(self.engine, self._attribute(attribute), self.row)
 
-    def value_over(self, attribute: str, base: float) -> float:
+    def value_over(self, attribute: Checked[str], base: Checked[float]) -> float:
         """What an attribute's current value would be over another base."""
         record = self._attribute(attribute)
         return value_over(self.engine, record, self.row, to_number(base, "base"), LAST_CHANNEL)
 
-    def has_attribute(self, attribute: str) -> bool:
+    def has_attribute(self, attribute: Checked[str]) -> bool:
         return rule_of(self.engine, self.engine.attribute(attribute), self.live_row()).present
 
     def attributes(self) -> dict[str, float]:
@@ -130,21 +131,21 @@ class AbilitySystemComponent(Controls):
         layout = self.engine.layouts[self.engine.layout.v[self.live_row()]]
         return {attribute.name: attribute.current.v[self.row] for attribute in layout.attributes}
 
-    def explain(self, attribute: str) -> "Explanation":
+    def explain(self, attribute: Checked[str]) -> "Explanation":
         """How an attribute comes by its value. Print it, or read its parts."""
         return self.engine.catalog.explain(self._attribute(attribute), self.row)  # type: ignore[no-any-return]
 
     # Tags.
 
-    def has_tag(self, tag: str, exact: bool = False) -> bool:
+    def has_tag(self, tag: Checked[str], exact: Checked[bool] = False) -> bool:
         """Whether it has the tag or, unless `exact`, a descendant of it."""
         return self.tag_count(tag, exact) > 0
 
-    def tag_count(self, tag: str, exact: bool = False) -> int:
+    def tag_count(self, tag: Checked[str], exact: Checked[bool] = False) -> int:
         record, row = self.engine.tag(tag), self.live_row()
         return record.exact_count(row) if exact else record.total.get(row)
 
-    def matches(self, query: "TagQuery | Mapping[str, Any]") -> bool:
+    def matches(self, query: Checked["TagQuery | Mapping[str, Any]"]) -> bool:
         """Whether its tags answer a query, such as `{"any": [...], "none": [...]}`."""
         return bool(self.engine.catalog.caller_query(query).matches(self.live_row()))
 
@@ -158,12 +159,12 @@ class AbilitySystemComponent(Controls):
 
     def apply(
         self,
-        effect: "str | handles.EffectSpec",
-        source: Controls | None = None,
+        effect: Checked["str | handles.EffectSpec"],
+        source: Checked[Controls | None] = None,
         level: Any = 1,
         set_by_caller: Any = None,
         *,
-        stacks: int | None = None,
+        stacks: Checked[int | None] = None,
         context: object = None,
     ) -> "handles.ActiveEffect | Refusal":
         """Apply an effect to this entity. `context` is plain data for hooks and cues."""
@@ -186,8 +187,8 @@ class AbilitySystemComponent(Controls):
 
     def remove(
         self,
-        effect: "str | handles.ActiveEffect | Refusal | EffectQuery",
-        stacks: int | None = None,
+        effect: Checked["str | handles.ActiveEffect | Refusal | EffectQuery"],
+        stacks: Checked[int | None] = None,
     ) -> int:
         """End the effects of a name, a handle or a query, or take stacks from each.
 
@@ -195,13 +196,13 @@ class AbilitySystemComponent(Controls):
         """
         return 0 if isinstance(effect, Refusal) else len(self.remove_effects(effect, stacks))
 
-    def stacks(self, effect: "str | handles.ActiveEffect | EffectQuery") -> int:
+    def stacks(self, effect: Checked["str | handles.ActiveEffect | EffectQuery"]) -> int:
         """The stacks of every instance together."""
         self.live_row()
         return sum([int(self.engine.effects.stacks.v[slot]) for slot in self.effect_slots(effect)])
 
     def active_effects(
-        self, effect: "str | EffectQuery | None" = None
+        self, effect: Checked["str | EffectQuery | None"] = None
     ) -> "list[handles.ActiveEffect]":
         """Its effects, oldest first: all of them, or those of a name or a query."""
         engine = self.engine
@@ -213,7 +214,7 @@ class AbilitySystemComponent(Controls):
 
     def activate(
         self,
-        ability: "str | handles.GrantedAbility",
+        ability: Checked["str | handles.GrantedAbility"],
         target: object = None,
         set_by_caller: Any = None,
     ) -> "handles.ActiveAbility | Refusal":
@@ -229,7 +230,7 @@ class AbilitySystemComponent(Controls):
 
     def can_activate(
         self,
-        ability: "str | handles.GrantedAbility",
+        ability: Checked["str | handles.GrantedAbility"],
         target: object = None,
         set_by_caller: Any = None,
     ) -> bool | Refusal:
@@ -239,13 +240,13 @@ class AbilitySystemComponent(Controls):
             attempt.ability.name
         )
 
-    def cooldown(self, ability: str) -> Cooldown:
+    def cooldown(self, ability: Checked[str]) -> Cooldown:
         record, row = self.engine.ability(ability), self.live_row()
         remaining, total = cooldowns.time_left(self.engine, record, row)
         return Cooldown(remaining, total, cooldowns.charges_of(self.engine, record, row))
 
     def grant(
-        self, ability: str, level: Any = 1, input: str | None = None
+        self, ability: Checked[str], level: Any = 1, input: Checked[str | None] = None
     ) -> "handles.GrantedAbility":
         """Give an ability, optionally on another input than its own."""
         engine = self.engine
@@ -256,7 +257,7 @@ class AbilitySystemComponent(Controls):
         finally:
             engine.leave()
 
-    def equip(self, ability_set: str, level: Any = 1) -> "handles.Equipped":
+    def equip(self, ability_set: Checked[str], level: Any = 1) -> "handles.Equipped":
         """Give an ability set's abilities, effects, tags and attribute sets."""
         engine = self.engine
         engine.enter()
@@ -282,13 +283,13 @@ class AbilitySystemComponent(Controls):
             for slot in pool.of(self.live_row())
         ]
 
-    def is_running(self, ability: str) -> bool:
+    def is_running(self, ability: Checked[str]) -> bool:
         pool = self.engine.runs
         return pool.find(self.live_row(), pool.ability, self.engine.ability(ability).number) != 0
 
     def cancel(
         self,
-        ability: "str | handles.ActiveAbility | handles.GrantedAbility | None" = None,
+        ability: Checked["str | handles.ActiveAbility | handles.GrantedAbility | None"] = None,
         *,
         with_tags: Iterable[str] | None = None,
         without_tags: Iterable[str] | None = None,
@@ -296,11 +297,11 @@ class AbilitySystemComponent(Controls):
         """Cancel the runs of one ability, those with or without tags, or all. Returns how many."""
         return len(self.cancel_runs(ability, with_tags, without_tags))
 
-    def press(self, tag: str, target: object = None) -> bool:
+    def press(self, tag: Checked[str], target: object = None) -> bool:
         """Press an input. Says whether that started an ability."""
         return self.press_input(tag, target)[0]
 
-    def is_pressed(self, tag: str) -> bool:
+    def is_pressed(self, tag: Checked[str]) -> bool:
         return self.engine.tag(tag).pressed.get(self.live_row()) > 0
 
     def random(self) -> float:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Final
 
-import numpy as np
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas import handles
+from gas.arguments import Checked
 from gas.engine import (
     application,
     attributes,
@@ -40,7 +40,7 @@ from gas.engine.vectors import (
     pick_ints,
     span,
     to_floats,
-    to_ints,
+    to_number,
 )
 from gas.errors import GasError
 
@@ -49,14 +49,6 @@ if TYPE_CHECKING:
     from gas.world import World
 
 MOST_STACKS: Final = 1_000_000
-
-
-def to_indices(index: Any, count: i64) -> vec[i64]:
-    """The positions that a numpy index picks."""
-    try:
-        return to_ints(np.arange(count)[index].ravel())
-    except (IndexError, TypeError, ValueError) as error:
-        raise GasError(f"that index does not fit {count} rows: {error}") from None
 
 
 def to_stacks(stacks: object) -> i64:
@@ -71,8 +63,9 @@ def _is_one(level: object) -> bool:
 
 
 def _as_names(names: object) -> list[Any]:
-    given: Any = names
-    return [] if names is None else [names] if isinstance(names, str) else list(given)
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return [] if names is None else [names]
+    return list(names)
 
 
 class Controls:
@@ -141,6 +134,8 @@ class Controls:
             return captures.new_spec(self.engine.effect(effect), rows, sources, levels, given)
         if source is not None or not _is_one(level):
             raise GasError("a spec already has its source and level; give them to make_spec")
+        if effect.engine is not self.engine:
+            raise GasError(f"{effect!r} belongs to another world; make it in this one")
         if effect.count != 1 and effect.count != count:
             raise GasError(f"the spec has {effect.count} rows; it must have 1 or {count}")
         record, given = self.engine.effect(effect.name), {**effect.given, **given}
@@ -204,7 +199,7 @@ class Controls:
 
     def remove_effects(self, effect: object, stacks: object) -> vec[i64]:
         """Returns the row of each effect that was touched."""
-        count = 0 if stacks is None or stacks == -1 else to_stacks(stacks)
+        count = 0 if stacks is None or to_number(stacks, "stacks") == -1.0 else to_stacks(stacks)
         if effect is None:
             raise GasError("remove takes an effect's name, a handle or an EffectQuery, not None")
         slots = self.engine.effects.in_order(self.effect_slots(effect))
@@ -213,7 +208,7 @@ class Controls:
             lifetime.remove(self.engine, slots, count)
         return rows
 
-    def press_input(self, tag: str, target: object) -> vec[bool]:
+    def press_input(self, tag: Checked[str], target: object) -> vec[bool]:
         engine, rows = self.engine, self.current_rows()
         record, aim = engine.tag(tag), self.aim_of(target, len(rows))
         started = vec[bool]([False] * len(rows))
@@ -225,17 +220,19 @@ class Controls:
                     started[run[i]] = results[i]
         return started
 
-    def give_ability(self, ability: str, level: object, input: str | None) -> vec[i64]:
+    def give_ability(
+        self, ability: Checked[str], level: object, input: Checked[str | None]
+    ) -> vec[i64]:
         """Call inside `with engine`. Returns the grants' slots."""
         engine, rows = self.engine, self.required_rows()
         grant = Grant(
-            engine.ability(ability), 1.0, engine.tag(input) if input else None, REVOKE_NOW
+            engine.ability(ability), 1.0, None if input is None else engine.tag(input), REVOKE_NOW
         )
         living = self.alive(rows, span(0, len(rows)))
         levels = pick_floats(to_floats(level, len(rows), "level"), living)
         return grants.give(engine, grant, gather_ints(rows, living), levels, NOBODY)
 
-    def equip_set(self, ability_set: str, level: object) -> vec[i64]:
+    def equip_set(self, ability_set: Checked[str], level: object) -> vec[i64]:
         """Call inside `with engine`. Returns the last run's slots."""
         engine, rows = self.engine, self.required_rows()
         item, levels = engine.catalog.ability_set(ability_set), to_floats(level, len(rows), "level")
@@ -270,11 +267,11 @@ class Controls:
 
     def make_spec(
         self,
-        effect: str,
+        effect: Checked[str],
         level: Any = 1,
         set_by_caller: Mapping[str, Any] | None = None,
         *,
-        stacks: int | None = None,
+        stacks: Checked[int | None] = None,
         context: object = None,
         asset_tags: Iterable[str] = (),
         granted_tags: Iterable[str] = (),
@@ -291,7 +288,7 @@ class Controls:
         captures.capture(engine, spec, False)
         return handles.EffectSpec(engine, spec, len(rows))
 
-    def set_base(self, attribute: str, value: Any) -> None:
+    def set_base(self, attribute: Checked[str], value: Any) -> None:
         """Set an attribute's base, within its bounds."""
         engine, rows = self.engine, self.required_rows()
         record = engine.attribute(attribute)
@@ -305,11 +302,11 @@ class Controls:
                 )
 
     def set_by_caller(
-        self, effect: "str | handles.ActiveEffect", values: Mapping[str, Any]
+        self, effect: Checked["str | handles.ActiveEffect"], values: Mapping[str, Any]
     ) -> None:
         """Change SetByCaller values on every active instance of an effect, or on one."""
         engine, pool, rows = self.engine, self.engine.effects, self.current_rows()
-        record = engine.effect(effect if isinstance(effect, str) else effect.name)
+        record = engine.effect(effect.name if isinstance(effect, handles.Owned) else effect)
         given = self.values_of(values, len(rows))
         for tag in given:
             if not any(item.key == tag for item in record.inputs):
@@ -324,21 +321,21 @@ class Controls:
                             engine, record, run, item, pick_floats(given[item.key], places)
                         )
 
-    def add_tag(self, tag: str) -> None:
+    def add_tag(self, tag: Checked[str]) -> None:
         """Add 1 to the tag's loose count."""
         engine, record = self.engine, self.engine.tag(tag)
         with engine:
             for run in batching.independent(engine, self.required_rows(), self.is_distinct()):
                 tags.add_loose(engine, record, nonzero_at(engine.entities.token.v, run))
 
-    def remove_tag(self, tag: str) -> None:
+    def remove_tag(self, tag: Checked[str]) -> None:
         """Take 1 from the tag's loose count, if it has any. Effects' grants are not touched."""
         engine, record = self.engine, self.engine.tag(tag)
         with engine:
             for run in batching.independent(engine, self.required_rows(), self.is_distinct()):
                 tags.remove_loose(engine, record, nonzero_at(engine.entities.token.v, run))
 
-    def set_tag(self, tag: str, on: Any = True) -> None:
+    def set_tag(self, tag: Checked[str], on: Any = True) -> None:
         """Make the tag's loose count 1 or 0."""
         engine, record, rows = self.engine, self.engine.tag(tag), self.required_rows()
         wanted = to_floats(on, len(rows), "on")
@@ -346,14 +343,14 @@ class Controls:
             for run in self.living_runs(rows):
                 tags.set_loose(engine, record, gather_ints(rows, run), pick_floats(wanted, run))
 
-    def release(self, tag: str) -> None:
+    def release(self, tag: Checked[str]) -> None:
         """Let go of an input."""
         engine, record = self.engine, self.engine.tag(tag)
         with engine:
             for run in batching.independent(engine, self.current_rows(), self.is_distinct()):
                 inputs.release(engine, record, nonzero_at(engine.entities.token.v, run))
 
-    def revoke(self, ability: "str | handles.GrantedAbility") -> None:
+    def revoke(self, ability: Checked["str | handles.GrantedAbility"]) -> None:
         """Take away every grant of an ability, or one. Its runs are cancelled."""
         engine = self.engine
         if isinstance(ability, handles.Owned):
@@ -363,7 +360,7 @@ class Controls:
         with engine:
             grants.revoke(engine, slots)
 
-    def set_level(self, ability: str, level: Any) -> None:
+    def set_level(self, ability: Checked[str], level: Any) -> None:
         """Change the level of every grant of an ability. Runs keep the level that they began at."""
         engine, rows = self.engine, self.required_rows()
         record, levels = engine.ability(ability), to_floats(level, len(rows), "level")
@@ -371,7 +368,7 @@ class Controls:
             slots = grants.of_ability(engine, record, rows[i : i + 1])
             engine.grants.level.fill(slots, float_at(levels, i))
 
-    def unequip(self, ability_set: "str | handles.Equipped") -> None:
+    def unequip(self, ability_set: Checked["str | handles.Equipped"]) -> None:
         """Take back everything that an ability set gave: every copy of it, or one."""
         engine, pool = self.engine, self.engine.equipment
         if isinstance(ability_set, handles.Owned):
@@ -382,7 +379,7 @@ class Controls:
         with engine:
             equipment.unequip(engine, slots)
 
-    def reduce_cooldown(self, ability: str, seconds: Any) -> None:
+    def reduce_cooldown(self, ability: Checked[str], seconds: Any) -> None:
         """Take time off a running cooldown; a negative number adds it."""
         engine, rows = self.engine, self.required_rows()
         record, amounts = engine.ability(ability), to_floats(seconds, len(rows), "seconds")
@@ -390,7 +387,7 @@ class Controls:
             for i in range(len(rows)):
                 cooldowns.reduce(engine, record, rows[i], signed_units(float_at(amounts, i)))
 
-    def reset_cooldown(self, ability: str) -> None:
+    def reset_cooldown(self, ability: Checked[str]) -> None:
         """End a running cooldown, and give every charge back."""
         engine, record = self.engine, self.engine.ability(ability)
         with engine:
@@ -399,11 +396,11 @@ class Controls:
 
     def send_event(
         self,
-        tag: str,
+        tag: Checked[str],
         magnitude: Any = 0,
         *,
-        source: "Controls | None" = None,
-        target: "Controls | None" = None,
+        source: Checked["Controls | None"] = None,
+        target: Checked["Controls | None"] = None,
         data: object = None,
     ) -> None:
         """Send an event: it triggers abilities, ends waits and reaches listeners."""

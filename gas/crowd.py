@@ -9,8 +9,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas import handles
+from gas.arguments import Checked
 from gas.component import AbilitySystemComponent
-from gas.controls import Controls, to_indices
+from gas.controls import Controls
 from gas.cooldown import Cooldown
 from gas.engine import activation, application, attributes, batching, cooldowns, randomness
 from gas.engine.aggregation import base_of, rule_of, value_over
@@ -27,6 +28,7 @@ from gas.engine.vectors import (
     gather_ints,
     int_array,
     to_floats,
+    to_indices,
     to_ints,
 )
 
@@ -151,18 +153,18 @@ class Crowd(Controls):
 
     # Attributes.
 
-    def _attribute(self, name: str) -> Attribute:
+    def _attribute(self, name: Checked[str]) -> Attribute:
         attribute = self.engine.attribute(name)
         attributes.require(self.engine, attribute, self.current_rows())
         return attribute
 
-    def base(self, attribute: str) -> FloatArray:
+    def base(self, attribute: Checked[str]) -> FloatArray:
         engine, record, rows = self.engine, self._attribute(attribute), self.current_rows()
         return float_array(
             vec[float]([base_of(engine, record, r) if r else math.nan for r in rows])
         )
 
-    def value_over(self, attribute: str, base: Any) -> FloatArray:
+    def value_over(self, attribute: Checked[str], base: Any) -> FloatArray:
         record, rows = self._attribute(attribute), self.current_rows()
         bases, values = to_floats(base, len(rows), "base"), vec[float]([math.nan] * len(rows))
         for i in range(len(rows)):
@@ -172,7 +174,7 @@ class Crowd(Controls):
                 )
         return float_array(values)
 
-    def has_attribute(self, attribute: str) -> BoolArray:
+    def has_attribute(self, attribute: Checked[str]) -> BoolArray:
         engine, record = self.engine, self.engine.attribute(attribute)
         return bool_array(
             vec[bool]([rule_of(engine, record, r).present for r in self.current_rows()])
@@ -180,20 +182,20 @@ class Crowd(Controls):
 
     # Tags.
 
-    def has_tag(self, tag: str, exact: bool = False) -> BoolArray:
+    def has_tag(self, tag: Checked[str], exact: Checked[bool] = False) -> BoolArray:
         return _truths(self._tag_counts(tag, exact))
 
-    def tag_count(self, tag: str, exact: bool = False) -> IntArray:
+    def tag_count(self, tag: Checked[str], exact: Checked[bool] = False) -> IntArray:
         return int_array(self._tag_counts(tag, exact))
 
-    def _tag_counts(self, tag: str, exact: bool) -> vec[i64]:
+    def _tag_counts(self, tag: Checked[str], exact: Checked[bool]) -> vec[i64]:
         record, rows = self.engine.tag(tag), self.current_rows()
         counts = vec[i64]([0] * len(rows))
         for i in range(len(rows)):
             counts[i] = record.exact_count(rows[i]) if exact else record.total.get(rows[i])
         return counts
 
-    def matches(self, query: "TagQuery | Mapping[str, Any]") -> BoolArray:
+    def matches(self, query: Checked["TagQuery | Mapping[str, Any]"]) -> BoolArray:
         record: Query = self.engine.catalog.caller_query(query)
         return bool_array(vec[bool]([r != 0 and record.matches(r) for r in self.current_rows()]))
 
@@ -201,12 +203,12 @@ class Crowd(Controls):
 
     def apply(
         self,
-        effect: "str | handles.EffectSpec",
-        source: Controls | None = None,
+        effect: Checked["str | handles.EffectSpec"],
+        source: Checked[Controls | None] = None,
         level: Any = 1,
         set_by_caller: Any = None,
         *,
-        stacks: int | None = None,
+        stacks: Checked[int | None] = None,
         context: object = None,
     ) -> BoolArray:
         """`source` may be a crowd of the same length. Says where the effect was applied."""
@@ -216,23 +218,27 @@ class Crowd(Controls):
             results = application.apply(self.engine, spec, self.is_distinct())
         return _truths(results)
 
-    def remove(self, effect: "str | EffectQuery", stacks: int | None = None) -> IntArray:
+    def remove(
+        self, effect: Checked["str | EffectQuery"], stacks: Checked[int | None] = None
+    ) -> IntArray:
         """How many instances it touched on each row."""
         return self._per_row(self.remove_effects(effect, stacks), None)
 
-    def stacks(self, effect: "str | EffectQuery") -> IntArray:
+    def stacks(self, effect: Checked["str | EffectQuery"]) -> IntArray:
         pool = self.engine.effects
         slots = pool.in_order(self.effect_slots(effect))
         return self._per_row(gather_ints(pool.owner.v, slots), pool.stacks.read(slots))
 
     def active_effects(
-        self, effect: "str | EffectQuery | None" = None
+        self, effect: Checked["str | EffectQuery | None"] = None
     ) -> "list[list[handles.ActiveEffect]]":
         return [entity.active_effects(effect) if entity.exists else [] for entity in self]
 
     # Abilities.
 
-    def activate(self, ability: str, target: object = None, set_by_caller: Any = None) -> BoolArray:
+    def activate(
+        self, ability: Checked[str], target: object = None, set_by_caller: Any = None
+    ) -> BoolArray:
         """`target` may be a crowd of the same length, or a `Point` or `Direction` of arrays."""
         attempt = self.attempt_of(ability, target, set_by_caller)
         with self.engine:
@@ -240,14 +246,14 @@ class Crowd(Controls):
         return _truths(results)
 
     def can_activate(
-        self, ability: str, target: object = None, set_by_caller: Any = None
+        self, ability: Checked[str], target: object = None, set_by_caller: Any = None
     ) -> BoolArray:
         allowed = vec[bool]([False] * len(self._ids))
         for place in activation.ask(self.engine, self.attempt_of(ability, target, set_by_caller)):
             allowed[place] = True
         return bool_array(allowed)
 
-    def cooldown(self, ability: str) -> Cooldown:
+    def cooldown(self, ability: Checked[str]) -> Cooldown:
         engine, record, rows = self.engine, self.engine.ability(ability), self.current_rows()
         remaining, total = vec[float]([0.0] * len(rows)), vec[float]([0.0] * len(rows))
         charges = vec[i64]([0] * len(rows))
@@ -257,15 +263,17 @@ class Crowd(Controls):
                 charges[i] = cooldowns.charges_of(engine, record, rows[i])
         return Cooldown(float_array(remaining), float_array(total), int_array(charges))
 
-    def grant(self, ability: str, level: Any = 1, input: str | None = None) -> None:
+    def grant(
+        self, ability: Checked[str], level: Any = 1, input: Checked[str | None] = None
+    ) -> None:
         with self.engine:
             self.give_ability(ability, level, input)
 
-    def equip(self, ability_set: str, level: Any = 1) -> None:
+    def equip(self, ability_set: Checked[str], level: Any = 1) -> None:
         with self.engine:
             self.equip_set(ability_set, level)
 
-    def is_running(self, ability: str) -> BoolArray:
+    def is_running(self, ability: Checked[str]) -> BoolArray:
         pool, number = self.engine.runs, self.engine.ability(ability).number
         return _truths(
             vec[i64]([pool.find(row, pool.ability, number) for row in self.current_rows()])
@@ -273,17 +281,17 @@ class Crowd(Controls):
 
     def cancel(
         self,
-        ability: str | None = None,
+        ability: Checked[str | None] = None,
         *,
         with_tags: Iterable[str] | None = None,
         without_tags: Iterable[str] | None = None,
     ) -> IntArray:
         return self._per_row(self.cancel_runs(ability, with_tags, without_tags), None)
 
-    def press(self, tag: str, target: object = None) -> BoolArray:
+    def press(self, tag: Checked[str], target: object = None) -> BoolArray:
         return bool_array(self.press_input(tag, target))
 
-    def is_pressed(self, tag: str) -> BoolArray:
+    def is_pressed(self, tag: Checked[str]) -> BoolArray:
         pressed = self.engine.tag(tag).pressed
         return _truths(vec[i64]([pressed.get(row) for row in self.current_rows()]))
 

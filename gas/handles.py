@@ -7,18 +7,25 @@ from typing import TYPE_CHECKING, Any, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from gas import component, controls
+from gas.arguments import Checked
 from gas.engine import equipment, grants, lifetime, runs
 from gas.engine.captures import handed_down
 from gas.engine.records import CASTING, Effect
 from gas.engine.spec import Spec
 from gas.engine.tables import Pool
 from gas.engine.timers import signed_units, to_seconds
-from gas.engine.vectors import pick_floats, pick_ints, to_ints, to_number
+from gas.engine.vectors import pick_floats, pick_ints, to_indices, to_ints, to_number
 from gas.errors import GasError
 
 if TYPE_CHECKING:
+    from gas.component import AbilitySystemComponent
     from gas.engine.state import Engine
+
+
+def _entity(engine: "Engine", entity: i64) -> "AbilitySystemComponent | None":
+    # Through the catalog, since the component's own module imports this one.
+    found: AbilitySystemComponent | None = engine.catalog.component_of(engine, entity)
+    return found
 
 
 class Owned:
@@ -40,8 +47,8 @@ class Owned:
         return self.token != 0 and self.slot < pool.size and pool.token.v[self.slot] == self.token
 
     @property
-    def owner(self) -> "component.AbilitySystemComponent | None":
-        return component.component_of(self.engine, self.owner_id)
+    def owner(self) -> "AbilitySystemComponent | None":
+        return _entity(self.engine, self.owner_id)
 
     def slots(self) -> vec[i64]:
         """Its slot, or nothing once it has ended."""
@@ -102,14 +109,14 @@ class ActiveEffect(Owned):
         return self.is_active and self.engine.effects.active.v[self.slot] == 0
 
     @property
-    def source(self) -> "component.AbilitySystemComponent | None":
-        return component.component_of(self.engine, self.engine.effects.source.v[self.live_slot()])
+    def source(self) -> "AbilitySystemComponent | None":
+        return _entity(self.engine, self.engine.effects.source.v[self.live_slot()])
 
     @property
     def level(self) -> float:
         return self.engine.effects.level.v[self.live_slot()]
 
-    def remove(self, stacks: int | None = None) -> int:
+    def remove(self, stacks: Checked[int | None] = None) -> int:
         """End it, or take some stacks. Returns 1, or 0 if it had already ended."""
         owner = self.owner
         return 0 if owner is None else owner.remove(self, stacks)
@@ -120,7 +127,7 @@ class ActiveEffect(Owned):
         if owner is not None and self.is_active:
             owner.set_by_caller(self, values)
 
-    def extend(self, seconds: float) -> None:
+    def extend(self, seconds: Checked[float]) -> None:
         """Add to the time left, or take from it with a negative number."""
         units = signed_units(to_number(seconds, "seconds"))
         if self.is_active:
@@ -238,7 +245,7 @@ class EffectSpec:
         return self.effect.name
 
     def __getitem__(self, index: Any) -> "EffectSpec":
-        indices = controls.to_indices(index, self.count)
+        indices = to_indices(index, self.count)
         blank = Spec(self.effect, indices, pick_ints(self.sources, indices), self.levels)
         part = _blank_spec(self.engine, blank, len(indices))
         part.levels = pick_floats(self.levels, indices)

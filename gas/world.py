@@ -170,6 +170,8 @@ class World:
         """`spawn` for many, where each number may be an array."""
         engine, count = self.engine, _whole(count, "count", 0)
         kind = engine.catalog.archetype(archetype)
+        if not isinstance(attributes, Mapping | None):
+            raise GasError(f"attributes maps names to numbers; {attributes!r:.60} does not")
         values = {}
         for name, value in (attributes or {}).items():
             attribute = engine.attribute(name)
@@ -209,6 +211,8 @@ class World:
     def crowd(self, entities: Iterable[AbilitySystemComponent | None] | npt.ArrayLike) -> Crowd:
         """A crowd of some entities, or of their ids. None or 0 leaves a place empty."""
         given: Any = entities
+        if not isinstance(given, Iterable):
+            raise GasError(f"a crowd is made from a list of entities or ids, not {given!r:.60}")
         if not isinstance(given, np.ndarray):
             given = np.array([self._id_of(entity) for entity in given], np.int64)
         if given.ndim != 1 or given.dtype.kind not in "iu":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from gas import checks, plain, targets
+from gas import checks, component, plain, targets
 from gas.catalog import abilities, effects
 from gas.catalog.layouts import ABSENT, Layouts
 from gas.definitions import CurveDefinition, EffectQuery, GrantDefinition, TagQuery
@@ -34,6 +34,7 @@ MOST_SPELLINGS = 100_000
 class Catalog:
     """A record's number is its position in the library plus 1, whatever the order of use."""
 
+    component_of = staticmethod(component.component_of)
     freeze = staticmethod(plain.freeze)
     aim_at_place = staticmethod(targets.aim_at_place)
 

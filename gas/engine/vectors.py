@@ -117,6 +117,14 @@ def to_ints(values: Any) -> vec[i64]:
     return vec[i64](np.ascontiguousarray(values, np.int64))
 
 
+def to_indices(index: Any, count: i64) -> vec[i64]:
+    """The positions that a numpy index picks."""
+    try:
+        return to_ints(np.arange(count)[index].ravel())
+    except (IndexError, TypeError, ValueError) as error:
+        raise GasError(f"that index does not fit {count} rows: {error}") from None
+
+
 def to_number(value: object, what: str) -> float:
     """A caller's number, checked to be finite."""
     return value if isinstance(value, float) and is_finite(value) else to_floats(value, 1, what)[0]
