@@ -89,11 +89,11 @@ class Layouts:
         if isinstance(definition.min, str):
             rule.low_column = attribute(definition.min).current
         elif definition.min is not None:
-            rule.low = definition.min
+            rule.lows[0] = definition.min
         if isinstance(definition.max, str):
             rule.high_column = attribute(definition.max).current
         elif definition.max is not None:
-            rule.high = definition.max
+            rule.highs[0] = definition.max
         rule.integer, rule.meta, rule.persists = (
             definition.integer,
             definition.meta,

@@ -1,6 +1,6 @@
 """Starting an ability: the checks, in order, and then the start."""
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -8,9 +8,9 @@ from mypy_extensions import i64
 from gas.engine import application, batching, captures, cooldowns, costs, runs
 from gas.engine.aim import AT_ENTITY, NO_AIM
 from gas.engine.attempt import Attempt
-from gas.engine.costs import Bill
-from gas.engine.records import REFUSE_SECOND, RESTART, Ability
-from gas.engine.vectors import NO_INTS, int_at, span
+from gas.engine.records import REFUSE_SECOND, RESTART, Ability, Tag
+from gas.engine.spec import Spec, note_results
+from gas.engine.vectors import NO_INTS, gather_floats, gather_ints, int_at, span
 from gas.refusal import Reason, Refusal
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def activate(engine: "Engine", attempt: Attempt, distinct: bool) -> vec[i64]:
     """Try an ability on each row as if one by one. Results are as for `application.apply`."""
-    ability = attempt.ability
+    ability, attempt.places = attempt.ability, NO_INTS
     results = vec[i64]([0] * len(attempt.rows))
     if len(results) == 0 or not engine.descend(ability.name):
         return results
@@ -44,8 +44,10 @@ def ask(engine: "Engine", attempt: Attempt) -> vec[i64]:
     """The places of the rows that could start the ability now. Nothing changes."""
     _complete_values(attempt)
     attempt.quiet = attempt.asking = True
-    verdict = _judge(engine, attempt)
-    return vec[i64]([verdict.attempt.place_of(i) for i in verdict.allowed])
+    attempt = _ready(engine, attempt)
+    _judge(engine, attempt)
+    allowed = attempt.allowed()
+    return gather_ints(attempt.places, allowed) if len(attempt.places) else allowed
 
 
 def _complete_values(attempt: Attempt) -> None:
@@ -58,10 +60,13 @@ def _complete_values(attempt: Attempt) -> None:
 
 
 def _activate_run(engine: "Engine", attempt: Attempt, results: vec[i64]) -> None:
-    verdict = _judge(engine, attempt)
-    if len(verdict.allowed) == 0:
+    ability, attempt = attempt.ability, _ready(engine, attempt)
+    bill = _judge(engine, attempt)
+    if len(attempt.refused):
+        allowed = attempt.allowed()
+        attempt, bill = attempt.select(allowed), None if bill is None else bill.select(allowed)
+    if len(attempt.rows) == 0:
         return
-    attempt, ability = verdict.attempt.select(verdict.allowed), attempt.ability
     # Everything that can raise comes before anything changes.
     lengths = cooldowns.lengths_of(engine, attempt) if ability.commits else NO_INTS
     cast_times = runs.cast_times_of(engine, attempt)
@@ -72,15 +77,14 @@ def _activate_run(engine: "Engine", attempt: Attempt, results: vec[i64]) -> None
     if ability.cancels:
         runs.cancel_tagged(engine, attempt.rows, ability.cancels)
     slots = runs.begin(engine, attempt) if ability.needs_run else application.DONE_FOR_ALL
-    for i in range(len(attempt.rows)):
-        results[attempt.place_of(i)] = int_at(slots, i)
+    note_results(results, attempt.places, len(attempt.rows), slots)
     if engine.channels.ability_activated.listening:
         engine.report.ability_activated(attempt)
     if ability.commits:
         if len(lengths):
             cooldowns.start(engine, attempt, lengths)
-        if verdict.bill is not None:
-            costs.pay(engine, verdict.bill, verdict.allowed)
+        if bill is not None:
+            application.apply_guarded(engine, bill, True)
     if ability.needs_run:
         runs.proceed(engine, attempt, slots, cast_times)
     else:
@@ -89,84 +93,89 @@ def _activate_run(engine: "Engine", attempt: Attempt, results: vec[i64]) -> None
             engine.report.ability_ended(ability, attempt.rows, False)
 
 
-@final
-class Verdict:
-    def __init__(self, attempt: Attempt, bill: Bill | None, allowed: vec[i64]) -> None:
-        self.attempt = attempt  # the rows that got as far as the cost
-        self.bill = bill
-        self.allowed = allowed  # indices into those
-
-
-def _judge(engine: "Engine", attempt: Attempt) -> Verdict:
-    ability = attempt.ability
-    attempt = _ready(engine, attempt)
-    if len(attempt.rows) == 0:
-        return Verdict(attempt, None, NO_INTS)
-    bill = None if ability.cost is None else Bill(engine, ability.cost, attempt)
-    targeting = ability.targeting
-    bad_aims = None
-    if targeting is not None and not (attempt.asking and attempt.aim is NO_AIM):
-        bad_aims = targeting.check(attempt.rows, attempt.aim)
-    allowed, count = vec[i64]([0] * len(attempt.rows)), i64(0)
-    for i in range(len(attempt.rows)):
-        refusal = None if bill is None else costs.shortfall(engine, ability, bill, i)
-        if refusal is None:
-            refusal = tag_refusal(ability, attempt.rows[i])
-        if refusal is None:
-            refusal = _circumstance_refusal(engine, attempt, i)
-        if refusal is None and bad_aims is not None:
-            refusal = bad_aims.get(i)
-        if refusal is None:
-            allowed[count] = i
-            count += 1
-        else:
-            refusal.subject = ability.name
-            _refuse(engine, attempt, i, refusal)
-    return Verdict(attempt, bill, allowed if count == len(allowed) else allowed[:count])
-
-
 def _ready(engine: "Engine", attempt: Attempt) -> Attempt:
     """The rows that have the ability and are not waiting for it, with their grants and levels."""
     ability, pool, rows = attempt.ability, engine.grants, attempt.rows
-    found, levels = vec[i64]([0] * len(rows)), vec[float]([0.0] * len(rows))
-    ready, count = vec[i64]([0] * len(rows)), i64(0)
+    if len(attempt.grants) == 0:
+        attempt.grants = best_grants(engine, ability, rows)
+    elif len(attempt.grants) < len(rows):
+        attempt.grants = vec[i64]([attempt.grants[0]] * len(rows))
+    grants, granted, leaving = attempt.grants, pool.token.v, pool.leaving.v
+    attempt.levels = gather_floats(pool.level.v, grants)
     for i in range(len(rows)):
-        row = rows[i]
-        grant = (
-            int_at(attempt.grants, i) if len(attempt.grants) else best_grant(engine, ability, row)
-        )
-        found[i], levels[i] = grant, pool.level.v[grant]
-        refusal: Refusal | None = None
-        if engine.entities.token.v[row] == 0:
-            refusal = Refusal(Reason.DESPAWNED, ability.name, "the owner")
-        elif pool.token.v[grant] == 0 or pool.leaving.get(grant):
-            refusal = Refusal(Reason.NOT_GRANTED, ability.name, "")
-        elif attempt.event is not None and ability.script is not None:
-            if not engine.scripts.should_respond(attempt, i, levels[i]):
-                continue
-        if refusal is None:
-            refusal = cooldowns.refusal_of(engine, ability, row)
-        if refusal is None:
-            refusal = costs.missing_attribute(engine, ability, row)
-        if refusal is None:
-            ready[count] = i
-            count += 1
-        else:
-            _refuse(engine, attempt, i, refusal)
-    attempt.grants, attempt.levels = found, levels
-    return attempt if count == len(rows) else attempt.select(ready[:count])
+        if granted[grants[i]] == 0 or (len(leaving) and leaving[grants[i]]):
+            if engine.entities.token.v[rows[i]] == 0:
+                attempt.refuse(engine, i, Refusal(Reason.DESPAWNED, ability.name, "the owner"))
+            else:
+                attempt.refuse(engine, i, Refusal(Reason.NOT_GRANTED, ability.name, ""))
+    for i in range(len(rows) if attempt.event is not None and ability.script is not None else 0):
+        if not attempt.is_refused(i) and not engine.scripts.should_respond(attempt, i):
+            attempt.refuse(engine, i, None)
+    if ability.recharge is not None or ability.cooldown_effect is not None:
+        cooldowns.refuse_waiting(engine, attempt)
+    costs.refuse_unable(engine, attempt)
+    return attempt.remaining()
+
+
+def _judge(engine: "Engine", attempt: Attempt) -> Spec | None:
+    """Make the remaining checks, each only if it could fail. Returns the cost."""
+    ability, rows, targeting = attempt.ability, attempt.rows, attempt.ability.targeting
+    if len(rows) == 0:
+        return None
+    bill = None if ability.cost is None else costs.bill(engine, ability.cost, attempt)
+    blockable = ability.blockable and engine.any_blocks
+    if (
+        blockable
+        or ability.required
+        or ability.cancel_if is not None
+        or _any_in_use(ability.blocked)
+    ):
+        for i in range(len(rows)):
+            refusal = tag_refusal(ability, rows[i])
+            if refusal is not None:
+                attempt.refuse(engine, i, refusal)
+    aimed = attempt.aim is not NO_AIM or (ability.needs_target and not attempt.asking)
+    if aimed or blockable or ability.needs_run or ability.source_tags is not None:
+        for i in range(len(rows)):
+            refusal = None if attempt.is_refused(i) else _circumstance_refusal(engine, attempt, i)
+            if refusal is not None:
+                attempt.refuse(engine, i, refusal)
+    if targeting is not None and not (attempt.asking and attempt.aim is NO_AIM):
+        for index, bad_aim in targeting.check(rows, attempt.aim).items():
+            attempt.refuse(engine, index, bad_aim)
+    return bill
+
+
+def _any_in_use(tags: list[Tag]) -> bool:
+    for tag in tags:
+        if tag.total.in_use:
+            return True
+    return False
+
+
+def best_grants(engine: "Engine", ability: Ability, rows: vec[i64]) -> vec[i64]:
+    """Of each entity's grants of an ability, the oldest of those with the highest level; or 0."""
+    pool, number = engine.grants, ability.number
+    best = pool.find_each(rows, pool.ability, number)
+    abilities, following, levels, leaving = (
+        pool.ability.v,
+        pool.next.v,
+        pool.level.v,
+        pool.leaving.v,
+    )
+    for i in range(len(rows)):
+        slot, chosen = best[i], i64(0)
+        while slot:
+            if abilities[slot] == number and not (len(leaving) and leaving[slot]):
+                if chosen == 0 or levels[slot] > levels[chosen]:
+                    chosen = slot
+            slot = following[slot]
+        best[i] = chosen
+    return best
 
 
 def best_grant(engine: "Engine", ability: Ability, row: i64) -> i64:
-    """Of the entity's grants of an ability, the oldest of those with the highest level; or 0."""
-    pool = engine.grants
-    slot, best = pool.first(row), i64(0)
-    while slot:
-        if pool.ability.v[slot] == ability.number and pool.leaving.get(slot) == 0:
-            if best == 0 or pool.level.v[slot] > pool.level.v[best]:
-                best = slot
-        slot = pool.next.v[slot]
-    return best
+    return best_grants(engine, ability, vec[i64]([row]))[0]
 
 
 def tag_refusal(ability: Ability, row: i64) -> Refusal | None:
@@ -213,9 +222,3 @@ def _circumstance_refusal(engine: "Engine", attempt: Attempt, index: i64) -> Ref
         if engine.runs.find(row, engine.runs.ability, ability.number):
             return Refusal(Reason.RUNNING, ability.name, "")
     return None
-
-
-def _refuse(engine: "Engine", attempt: Attempt, index: i64, refusal: Refusal) -> None:
-    engine.refusal = refusal
-    if engine.channels.ability_refused.listening and not attempt.quiet:
-        engine.report.ability_refused(attempt.rows[index], refusal)

@@ -43,10 +43,15 @@ def value_over(
 ) -> float:
     """What the attribute would be over any base, counting the channels up to `last_channel`."""
     rule = rule_of(engine, attribute, row)
-    value = base + derived_part(engine, rule, row)
-    if attribute.held.get(row):
-        value = aggregate(engine, attribute, rule, row, value, last_channel)
-    return rule.limit(row, rounded(value) if rule.integer else value)
+    return rule.limit(row, unbounded(engine, attribute, rule, row, base, last_channel))
+
+
+def unbounded(
+    engine: "Engine", attribute: Attribute, rule: Rule, row: i64, base: float, last_channel: i64
+) -> float:
+    value = base + derived_part(engine, rule, row) if rule.derived else base
+    value = aggregate(engine, attribute, rule, row, value, last_channel)
+    return rounded(value) if rule.integer else value
 
 
 def derived_part(engine: "Engine", rule: Rule, row: i64) -> float:
@@ -104,6 +109,8 @@ def aggregate(
     engine: "Engine", attribute: Attribute, rule: Rule, row: i64, value: float, last_channel: i64
 ) -> float:
     """`(value + A) * M / D * C + F`, once for each channel in use."""
+    if attribute.held.get(row) == 0:
+        return value
     pool, choose = engine.effects, rule.filter
     left_out = None if choose is None else choose(row, value)
     channel: i64 = 0
@@ -111,7 +118,7 @@ def aggregate(
         added, multiplier, divisor, compound, added_last = 0.0, 1.0, 1.0, 1.0, 0.0
         override, override_priority, override_since = 0.0, i64(0), i64(0)
         next_channel: i64 = LAST_CHANNEL + 1
-        slot = pool.first(row)
+        slot = pool.chain.head.v[row]
         while slot:
             effect, since = engine.effect_in(slot), pool.active.v[slot]
             for place in range(i64(len(effect.held)) if since else 0):
@@ -121,11 +128,13 @@ def aggregate(
                 if modifier.channel > channel:
                     next_channel = min(next_channel, modifier.channel)
                     continue
-                if not counts(engine, modifier, slot):
+                if modifier.gates and not counts(engine, modifier, slot):
                     continue
                 if left_out is not None and (slot << MODIFIER_BITS) + place in left_out:
                     continue
-                op, magnitude = modifier.op, held_magnitude(engine, effect, modifier, slot)
+                op, magnitude = modifier.op, modifier.constant
+                if modifier.slot >= 0 or effect.scales:
+                    magnitude = held_magnitude(engine, effect, modifier, slot)
                 if op == ADD:
                     added += magnitude
                 elif op == MULTIPLY:

@@ -9,7 +9,7 @@ from gas.engine import batching, captures, execution, lifetime, periods, randomn
 from gas.engine.aggregation import rule_of
 from gas.engine.magnitudes import executed
 from gas.engine.records import Effect, EffectFilter, FollowUp, Query
-from gas.engine.spec import NO_VALUES, Spec
+from gas.engine.spec import NO_VALUES, Spec, note_results
 from gas.engine.timers import SHORTEST_SECONDS, to_lengths
 from gas.engine.vectors import NO_INTS, float_at, int_at, nonzero_at, span
 from gas.errors import GasError
@@ -27,7 +27,7 @@ FALLBACK_SECONDS: Final = 0.1
 
 def apply(engine: "Engine", spec: Spec, distinct: bool) -> vec[i64]:
     """Apply an effect to each row as if one by one. `distinct` promises that none comes twice."""
-    effect = spec.effect
+    effect, spec.places = spec.effect, NO_INTS
     results = vec[i64]([0] * len(spec.rows))
     if len(results) == 0 or not engine.descend(effect.name):
         return results
@@ -63,7 +63,8 @@ def _apply_run(engine: "Engine", spec: Spec, results: vec[i64]) -> None:
     if len(spec.rows) == 0:
         return
     # Everything that can raise comes before anything changes.
-    captures.capture(engine, spec, True)
+    if effect.inputs:
+        captures.capture(engine, spec, True)
     for name, allows in effect.conditions:
         if not allows(spec):
             refuse(engine, spec, 0, Refusal(Reason.CONDITION, effect.name, name))
@@ -107,8 +108,7 @@ def begin(engine: "Engine", spec: Spec, results: vec[i64]) -> None:
 def conclude(engine: "Engine", spec: Spec, slots: vec[i64], results: vec[i64]) -> None:
     """What follows any successful application."""
     effect, channels = spec.effect, engine.channels
-    for i in range(len(spec.rows)):
-        results[spec.place_of(i)] = int_at(slots, i)
+    note_results(results, spec.places, len(spec.rows), slots)
     if effect.instant and effect.cancels:
         runs.cancel_tagged(engine, spec.rows, effect.cancels)
     if effect.dispels:
@@ -145,18 +145,20 @@ def refuse(engine: "Engine", spec: Spec, index: i64, refusal: Refusal) -> None:
 def _admitted(engine: "Engine", spec: Spec) -> Spec:
     """The rows that exist, are not immune, and whose tags allow the effect."""
     effect, tokens = spec.effect, engine.entities.token.v
-    tested = effect.apply_if is not None or effect.remove_if is not None
-    tested = tested or engine.effects.immunities.in_use
-    if not tested and len(nonzero_at(tokens, spec.rows)) == len(spec.rows):
+    rows, immunities = spec.rows, engine.effects.immunities
+    tests_all = effect.apply_if is not None or effect.remove_if is not None
+    if not tests_all and not immunities.in_use and len(nonzero_at(tokens, rows)) == len(rows):
         return spec
-    admitted = vec[i64](capacity=len(spec.rows))
-    for i in range(len(spec.rows)):
-        refusal = refusal_of(engine, spec, i)
-        if refusal is None:
-            admitted = append(admitted, i)
-        else:
-            refuse(engine, spec, i, refusal)
-    return spec.select(admitted)
+    admitted, count = vec[i64]([0] * len(rows)), i64(0)
+    for i in range(len(rows)):
+        if tests_all or tokens[rows[i]] == 0 or immunities.get(rows[i]):
+            refusal = refusal_of(engine, spec, i)
+            if refusal is not None:
+                refuse(engine, spec, i, refusal)
+                continue
+        admitted[count] = i
+        count += 1
+    return spec if count == len(rows) else spec.select(admitted[:count])
 
 
 def refusal_of(engine: "Engine", spec: Spec, index: i64) -> Refusal | None:

@@ -1,13 +1,19 @@
 """An ability on its way to starting on a run of rows."""
 
-from typing import final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine.aim import Aim
 from gas.engine.records import Ability
-from gas.engine.vectors import NO_INTS, NOBODY, ONE, gather_ints, pick_floats, pick_ints
+from gas.engine.vectors import NO_INTS, NOBODY, ONE, gather_ints, pick_floats, pick_ints, span
+from gas.refusal import Refusal
+
+if TYPE_CHECKING:
+    from gas.engine.state import Engine
+
+NONE_REFUSED: Final = vec[bool]()
 
 
 @final
@@ -28,10 +34,33 @@ class Attempt:
         self.event_targets = NOBODY
         self.quiet = False  # a refusal is expected, and not worth a signal
         self.asking = False  # nothing is to start, and a missing aim is no fault
+        self.refused = NONE_REFUSED
         self.places = NO_INTS  # where each row stood in the call, once some have been dropped
 
-    def place_of(self, index: i64) -> i64:
-        return self.places[index] if len(self.places) else index
+    def refuse(self, engine: "Engine", index: i64, refusal: Refusal | None) -> None:
+        """Rule a row out, unless it is already. With no refusal, it simply does not respond."""
+        if len(self.refused) == 0:
+            self.refused = vec[bool]([False] * len(self.rows))
+        if refusal is not None and not self.refused[index]:
+            refusal.subject = self.ability.name
+            engine.refusal = refusal
+            if engine.channels.ability_refused.listening and not self.quiet:
+                engine.report.ability_refused(self.rows[index], refusal)
+        self.refused[index] = True
+
+    def is_refused(self, index: i64) -> bool:
+        return len(self.refused) > 0 and self.refused[index]
+
+    def allowed(self) -> vec[i64]:
+        """The indices of the rows that have not been ruled out."""
+        indices, count, refused = span(0, len(self.rows)), i64(0), self.refused
+        for i in range(len(refused)):
+            indices[count] = i
+            count += 0 if refused[i] else 1
+        return indices[:count] if len(refused) else indices
+
+    def remaining(self) -> "Attempt":
+        return self.select(self.allowed()) if len(self.refused) else self
 
     def select(self, indices: vec[i64]) -> "Attempt":
         """The same attempt for some of its rows. `indices` ascend."""

@@ -6,13 +6,24 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine import captures
-from gas.engine.aggregation import current_over, rounded, rule_of
+from gas.engine.aggregation import rounded, rule_of, unbounded
 from gas.engine.magnitudes import executed
-from gas.engine.records import ACCRUE, ADD, ADD_FINAL, Attribute, Rule
+from gas.engine.records import (
+    ACCRUE,
+    ADD,
+    ADD_FINAL,
+    LAST_CHANNEL,
+    RECOMPUTE,
+    Attribute,
+    Rule,
+    clamped,
+    index_mask,
+)
 from gas.engine.spec import Spec
 from gas.engine.vectors import (
     NO_FLOATS,
     NOBODY,
+    ZERO,
     float_at,
     gather_floats,
     gather_ints,
@@ -29,7 +40,7 @@ NO_ATTRIBUTES: Final[list[Attribute]] = []
 
 def next_base(rule: Rule, op: i64, base: float, magnitude: float) -> float:
     """The base after one operation, before the bounds."""
-    if not rule.integer or op == ACCRUE:
+    if not rule.integer or op == ACCRUE or op == RECOMPUTE:
         return executed(op, base, magnitude)
     if op == ADD or op == ADD_FINAL:
         return base + rounded(magnitude)
@@ -50,37 +61,67 @@ def change_base(
     `spares` are pools not to lower yet, because the same execution is about to change them.
     """
     before = _values_before(engine, attribute, rows)
-    for i in range(len(rows)):
-        row = rows[i]
-        rule = rule_of(engine, attribute, row)
-        if rule.hooks is not None:
-            rule.hooks.change_base(attribute, row, op, float_at(magnitudes, i), cause, i, spares)
+    i: i64 = 0
+    while i < len(rows):
+        rule = rule_of(engine, attribute, rows[i])
+        if rule.hooks is not None and op == RECOMPUTE:
+            rule.hooks.refresh(attribute, rows[i])
+        elif rule.hooks is not None:
+            rule.hooks.change_base(
+                attribute, rows[i], op, float_at(magnitudes, i), cause, i, spares
+            )
         elif rule.present and not rule.meta:
-            base = next_base(rule, op, attribute.base.v[row], float_at(magnitudes, i))
-            _store(engine, attribute, rule, row, base)
+            i = _store_from(engine, attribute, rule, rows, i, op, magnitudes)
+            continue
+        i += 1
     announce(engine, attribute, rows, before, NOBODY if cause is None else cause.sources, spares)
 
 
 def refresh(engine: "Engine", attribute: Attribute, rows: vec[i64]) -> None:
     """Work the values out again, after a held modifier, a bound or a derived term has changed."""
-    before = _values_before(engine, attribute, rows)
-    for row in rows:
-        rule = rule_of(engine, attribute, row)
-        if rule.hooks is not None:
-            rule.hooks.refresh(attribute, row)
-        elif rule.present:
-            _store(engine, attribute, rule, row, attribute.base.v[row])
-    announce(engine, attribute, rows, before, NOBODY, NO_ATTRIBUTES)
+    change_base(engine, attribute, rows, RECOMPUTE, ZERO, None, NO_ATTRIBUTES)
 
 
-def _store(engine: "Engine", attribute: Attribute, rule: Rule, row: i64, base: float) -> None:
-    base = rule.limit(row, base)
-    current = current_over(engine, attribute, rule, row, base)
-    if is_finite(base + current):
-        attribute.base.v[row] = base
-        attribute.current.v[row] = current
-    else:
-        engine.reject(overflow(attribute))
+def _store_from(
+    engine: "Engine",
+    attribute: Attribute,
+    rule: Rule,
+    rows: vec[i64],
+    start: i64,
+    op: i64,
+    magnitudes: vec[float],
+) -> i64:
+    """Change the rows from `start` on, while they have this rule. Returns where it stops."""
+    bases, currents, held = attribute.base.v, attribute.current.v, attribute.held.v
+    lows, highs, layouts = rule.minimums(), rule.maximums(), engine.layout.v
+    each_low, each_high, each_magnitude = (
+        index_mask(lows),
+        index_mask(highs),
+        index_mask(magnitudes),
+    )
+    layout, integer, follows_base = layouts[rows[start]], rule.integer, rule.follows_base
+    for i in range(start, len(rows)):
+        row, magnitude = rows[i], magnitudes[i & each_magnitude]
+        if layouts[row] != layout:
+            layout = layouts[row]
+            if attribute.rules[layout] is not rule:
+                return i
+        if integer:
+            base = next_base(rule, op, bases[row], magnitude)
+        else:
+            base = executed(op, bases[row], magnitude)
+        low, high = lows[row & each_low], highs[row & each_high]
+        base = current = clamped(base, low, high)
+        if not follows_base or (row < len(held) and held[row]):
+            current = clamped(
+                unbounded(engine, attribute, rule, row, base, LAST_CHANNEL), low, high
+            )
+        if is_finite(base + current):
+            bases[row] = base
+            currents[row] = current
+        else:
+            engine.reject(overflow(attribute))
+    return len(rows)
 
 
 def overflow(attribute: Attribute) -> GasError:
@@ -147,9 +188,12 @@ def pass_on(
 
 def require(engine: "Engine", attribute: Attribute, rows: vec[i64]) -> None:
     """Raise unless every living entity among `rows` has the attribute."""
+    layouts, checked = engine.layout.v, i64(-1)
     for row in rows:
-        if not rule_of(engine, attribute, row).present and engine.entities.token.v[row]:
-            raise missing(engine, attribute, row)
+        if layouts[row] != checked and engine.entities.token.v[row]:
+            checked = layouts[row]
+            if not attribute.rules[checked].present:
+                raise missing(engine, attribute, row)
 
 
 def missing(engine: "Engine", attribute: Attribute, row: i64) -> GasError:

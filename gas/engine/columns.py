@@ -14,11 +14,9 @@ from mypy_extensions import i32, i64
 
 from gas.engine.vectors import (
     float_array,
-    float_at,
     gather_floats,
     gather_ints,
     int_array,
-    int_at,
     to_floats,
     to_ints,
 )
@@ -86,9 +84,12 @@ class FloatColumn(Column):
         super().__init__(table, name, meaning)
 
     def put(self, slots: vec[i64], values: vec[float]) -> None:
+        if len(values) == 1:
+            self.fill(slots, values[0])
+            return
         stored = self.v
         for i in range(len(slots)):
-            stored[slots[i]] = float_at(values, i)
+            stored[slots[i]] = values[i]
 
     def fill(self, slots: vec[i64], value: float) -> None:
         stored = self.v
@@ -133,9 +134,12 @@ class IntColumn(Column):
         return self.v[slot] if slot < len(self.v) else self.default
 
     def put(self, slots: vec[i64], values: vec[i64]) -> None:
+        if len(values) == 1:
+            self.fill(slots, values[0])
+            return
         stored = self.v
         for i in range(len(slots)):
-            stored[slots[i]] = int_at(values, i)
+            stored[slots[i]] = values[i]
 
     def fill(self, slots: vec[i64], value: i64) -> None:
         stored = self.v

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine import application, captures, costs, lifetime
@@ -96,12 +96,17 @@ def time_left(engine: "Engine", ability: Ability, row: i64) -> tuple[float, floa
     return remaining, total
 
 
-def refusal_of(engine: "Engine", ability: Ability, row: i64) -> Refusal | None:
-    if charges_of(engine, ability, row) > 0:
-        return None
-    refusal = Refusal(Reason.COOLDOWN, ability.name, "")
-    refusal.remaining = time_left(engine, ability, row)[0]
-    return refusal
+def refuse_waiting(engine: "Engine", attempt: Attempt) -> None:
+    """Refuse the rows that have no charge in hand."""
+    ability, rows, pool = attempt.ability, attempt.rows, engine.cooldowns
+    shared, now = ability.cooldown_effect is not None, engine.now
+    slots, ready_at = pool.find_each(rows, pool.ability, ability.number), pool.ready_at.v
+    explains = len(rows) == 1 or engine.channels.ability_refused.listening
+    for i in range(len(rows)):
+        if (shared or ready_at[slots[i]] > now) and charges_of(engine, ability, rows[i]) == 0:
+            refusal = Refusal(Reason.COOLDOWN, ability.name, "")
+            refusal.remaining = time_left(engine, ability, rows[i])[0] if explains else 0.0
+            attempt.refuse(engine, i, refusal)
 
 
 def lengths_of(engine: "Engine", attempt: Attempt) -> vec[i64]:
@@ -139,22 +144,20 @@ def _spend_charges(
     engine: "Engine", ability: Ability, rows: vec[i64], lengths: vec[i64]
 ) -> vec[i64]:
     pool = engine.cooldowns
-    slots, lacking = vec[i64]([0] * len(rows)), vec[i64]()
-    for i in range(len(rows)):
-        slots[i] = _record_of(engine, ability, rows[i])
-        if slots[i] == 0:
-            lacking = append(lacking, i)
+    slots = pool.find_each(rows, pool.ability, ability.number)
+    lacking = vec[i64]([i for i in range(len(slots)) if slots[i] == 0]) if 0 in slots else NO_INTS
     if len(lacking):
         added = pool.add(gather_ints(rows, lacking))
         pool.ability.fill(added, ability.number)
         for i in range(len(added)):
             slots[lacking[i]] = added[i]
-    for i in range(len(rows)):
-        slot, length = slots[i], int_at(lengths, i)
-        spent = _spent(engine, slot)
-        pool.ready_at.v[slot] = _next_return(engine, slot) if spent else engine.now + length
-        pool.spent.v[slot] = spent + 1
-        pool.length.v[slot] = length
+    ready_at, spent, length, now = pool.ready_at.v, pool.spent.v, pool.length.v, engine.now
+    for i in range(len(slots)):
+        slot, wait = slots[i], int_at(lengths, i)
+        missing = 0 if spent[slot] <= 1 and ready_at[slot] <= now else _spent(engine, slot)
+        ready_at[slot] = _next_return(engine, slot) if missing else now + wait
+        spent[slot] = missing + 1
+        length[slot] = wait
     return slots
 
 

@@ -1,17 +1,16 @@
 """What an ability costs: checking that it can be paid, and paying it."""
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from gas.engine import application, captures, execution
-from gas.engine.aggregation import rule_of
+from gas.engine import captures, execution
 from gas.engine.attempt import Attempt
 from gas.engine.magnitudes import executed
-from gas.engine.records import Ability, Effect
+from gas.engine.records import Attribute, Effect, index_mask
 from gas.engine.spec import Spec
-from gas.engine.vectors import TOLERANCE, float_at, gather_ints, is_finite
+from gas.engine.vectors import TOLERANCE, ZERO, gather_floats, gather_ints, is_finite
 from gas.refusal import Reason, Refusal
 
 if TYPE_CHECKING:
@@ -24,47 +23,64 @@ def own_spec(engine: "Engine", effect: Effect, attempt: Attempt) -> Spec:
     return captures.new_spec(effect, attempt.rows, owners, attempt.levels, attempt.given)
 
 
-@final
-class Bill:
-    """A cost, worked out for each row of an attempt."""
-
-    def __init__(self, engine: "Engine", cost: Effect, attempt: Attempt) -> None:
-        self.spec = own_spec(engine, cost, attempt)
-        captures.capture(engine, self.spec, True)
-        self.magnitudes = execution.all_magnitudes(self.spec, cost.executed, False)
-
-
-def missing_attribute(engine: "Engine", ability: Ability, row: i64) -> Refusal | None:
+def refuse_unable(engine: "Engine", attempt: Attempt) -> None:
+    """Refuse the rows that lack an attribute which the cost is paid from."""
+    ability, rows, layouts = attempt.ability, attempt.rows, engine.layout.v
     for attribute in ability.cost_attributes:
-        if not rule_of(engine, attribute, row).present:
-            return Refusal(Reason.MISSING_ATTRIBUTE, ability.name, attribute.name)
-    return None
+        able: i64 = -1
+        for i in range(len(rows)):
+            if layouts[rows[i]] == able:
+                continue
+            if attribute.rules[layouts[rows[i]]].present:
+                able = layouts[rows[i]]
+            else:
+                lack = Refusal(Reason.MISSING_ATTRIBUTE, ability.name, attribute.name)
+                attempt.refuse(engine, i, lack)
 
 
-def shortfall(engine: "Engine", ability: Ability, bill: Bill, index: i64) -> Refusal | None:
-    """The result of all of a cost's modifiers must meet each attribute's minimum, or 0."""
-    spec, row = bill.spec, bill.spec.rows[index]
-    for attribute in ability.cost_attributes:
-        rule = rule_of(engine, attribute, row)
-        current, base = attribute.current.v[row], attribute.base.v[row]
-        current_after, base_after = current, base
-        for place, modifier in enumerate(spec.effect.executed):
-            if modifier.attribute is attribute and execution.passes_gates(spec, modifier, index):
-                magnitude = float_at(bill.magnitudes[place], index)
-                current_after = executed(modifier.op, current_after, magnitude)
-                base_after = executed(modifier.op, base_after, magnitude)
-        floor = rule.minimum(row)
-        if not is_finite(floor):  # no minimum is declared
-            floor = 0.0
-        elif base_after < current_after:
-            current, current_after = base, base_after
-        if current_after < floor - TOLERANCE:
-            refusal = Refusal(Reason.COST, ability.name, attribute.name)
-            refusal.needed, refusal.available = current - current_after, current - floor
-            return refusal
-    return None
+def bill(engine: "Engine", cost: Effect, attempt: Attempt) -> Spec:
+    """The cost for each row. Those that cannot afford it are refused."""
+    spec = own_spec(engine, cost, attempt)
+    if cost.inputs:
+        captures.capture(engine, spec, True)
+    for attribute in attempt.ability.cost_attributes:
+        currents = gather_floats(attribute.current.v, spec.rows)
+        bases = gather_floats(attribute.base.v, spec.rows)
+        for modifier in cost.executed:
+            if modifier.attribute is attribute:
+                magnitudes, op, gated = (
+                    modifier.magnitude.evaluate(spec),
+                    modifier.op,
+                    modifier.gates,
+                )
+                each, always = index_mask(magnitudes), not gated
+                for i in range(len(currents)):
+                    if always or execution.passes_gates(spec, modifier, i):
+                        currents[i] = executed(op, currents[i], magnitudes[i & each])
+                        bases[i] = executed(op, bases[i], magnitudes[i & each])
+        _refuse_short(engine, attempt, attribute, currents, bases)
+    return spec
 
 
-def pay(engine: "Engine", bill: Bill, paying: vec[i64]) -> None:
-    """Charge the rows at these indices."""
-    application.apply_guarded(engine, bill.spec.select(paying), True)
+def _refuse_short(
+    engine: "Engine",
+    attempt: Attempt,
+    attribute: Attribute,
+    currents: vec[float],
+    bases: vec[float],
+) -> None:
+    """Base and current must meet a declared minimum; with none, current must meet 0."""
+    rows, layouts, layout, floors = attempt.rows, engine.layout.v, i64(-1), ZERO
+    for i in range(len(rows)):
+        row = rows[i]
+        if layouts[row] != layout:
+            layout = layouts[row]
+            floors = attribute.rules[layout].minimums()
+        floor = floors[row & index_mask(floors)]
+        by_base = is_finite(floor) and bases[i] < currents[i]
+        floor, left = floor if is_finite(floor) else 0.0, bases[i] if by_base else currents[i]
+        if left < floor - TOLERANCE:
+            had = attribute.base.v[row] if by_base else attribute.current.v[row]
+            refusal = Refusal(Reason.COST, attempt.ability.name, attribute.name)
+            refusal.needed, refusal.available = had - left, had - floor
+            attempt.refuse(engine, i, refusal)

@@ -9,7 +9,7 @@ from mypy_extensions import i64
 
 from gas.engine.columns import DERIVED, CountColumn, FloatColumn
 from gas.engine.tables import Entities
-from gas.engine.vectors import TOLERANCE
+from gas.engine.vectors import TOLERANCE, float_at
 
 if TYPE_CHECKING:
     from gas.engine.aim import Targeting
@@ -23,6 +23,7 @@ MULTIPLY: Final = 3
 ADD_FINAL: Final = 4
 OVERRIDE: Final = 5
 ACCRUE: Final = 6  # what a rate has added up to: an `add` whose fractions always count
+RECOMPUTE: Final = 7  # an `add` of 0, which is no execution
 OPERATION_NAMES: Final = [
     *("add", "multiply_additive", "divide_additive", "multiply", "add_final", "override", "add")
 ]
@@ -110,8 +111,8 @@ class Rule:
     def __init__(self, present: bool) -> None:
         self.present = present
         self.definition: Any = None
-        self.low = -math.inf
-        self.high = math.inf
+        self.lows = vec[float]([-math.inf])
+        self.highs = vec[float]([math.inf])
         self.low_column: FloatColumn | None = None
         self.high_column: FloatColumn | None = None
         self.default = 0.0
@@ -127,19 +128,34 @@ class Rule:
         self.follows_base = True
 
     def minimum(self, row: i64) -> float:
-        column = self.low_column
-        return self.low if column is None else column.v[row]
+        return float_at(self.minimums(), row)
 
     def maximum(self, row: i64) -> float:
-        column = self.high_column
-        return self.high if column is None else column.v[row]
+        return float_at(self.maximums(), row)
 
     def limit(self, row: i64, value: float) -> float:
-        """`value` within the bounds. Where they cross, the minimum wins."""
-        high, low = self.maximum(row), self.minimum(row)
-        if value > high - TOLERANCE:
-            value = high
-        return low if value < low + TOLERANCE else value
+        return clamped(value, self.minimum(row), self.maximum(row))
+
+    def minimums(self) -> vec[float]:
+        """By row, or one that the rows share."""
+        column = self.low_column
+        return self.lows if column is None else column.v
+
+    def maximums(self) -> vec[float]:
+        column = self.high_column
+        return self.highs if column is None else column.v
+
+
+def clamped(value: float, low: float, high: float) -> float:
+    """Where the bounds cross, the minimum wins."""
+    if value > high - TOLERANCE:
+        value = high
+    return low if value < low + TOLERANCE else value
+
+
+def index_mask(values: vec[float]) -> i64:
+    """`values[i & mask]` is `float_at(values, i)`, with the test taken out of the loop."""
+    return -1 if len(values) > 1 else 0
 
 
 @final

@@ -13,6 +13,13 @@ NO_VALUES: Final = vec[vec[float]]()
 NO_CONTEXT: Final[list[object]] = [None]
 
 
+def note_results(results: vec[i64], places: vec[i64], count: i64, slots: vec[i64]) -> None:
+    """Write what became of `count` rows at their places in the call; no places means in order."""
+    each = i64(-1 if len(slots) > 1 else 0)
+    for i in range(count):
+        results[places[i] if len(places) else i] = slots[i & each]
+
+
 @final
 class Spec:
     """Every vector has an item for each row, or one that they share."""
@@ -34,9 +41,6 @@ class Spec:
 
     def context_at(self, index: i64) -> object:
         return self.contexts[index if len(self.contexts) > 1 else 0]
-
-    def place_of(self, index: i64) -> i64:
-        return self.places[index] if len(self.places) else index
 
     def select(self, indices: vec[i64]) -> "Spec":
         """The same spec for some of its rows. `indices` ascend."""

@@ -46,13 +46,10 @@ def apply(engine: "Engine", spec: Spec, rules: Stacking, results: vec[i64]) -> N
 
 def _stacks_to_join(engine: "Engine", spec: Spec, rules: Stacking) -> vec[i64]:
     pool, number = engine.effects, spec.effect.number
-    found = vec[i64]([0] * len(spec.rows))
-    for i in range(len(found)):
-        slot = pool.first(spec.rows[i])
-        while slot and (
-            pool.effect.v[slot] != number
-            or (rules.by_source and pool.source.v[slot] != int_at(spec.sources, i))
-        ):
+    found = pool.find_each(spec.rows, pool.effect, number)
+    for i in range(len(found) if rules.by_source else 0):
+        slot, source = found[i], int_at(spec.sources, i)
+        while slot and (pool.effect.v[slot] != number or pool.source.v[slot] != source):
             slot = pool.next.v[slot]
         found[i] = slot
     return found

@@ -60,6 +60,7 @@ class Engine:
         self.tags_by_number: list[Any] = []
         self.layouts: list[Layout] = [Layout(0, ())]
         self.any_hooks = False
+        self.any_blocks = False  # whether any ability has ever been blocked
 
         # The interpreted parts, which the world sets.
         self.world = world

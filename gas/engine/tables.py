@@ -333,6 +333,17 @@ class Pool(Table):
             slot = self.next.v[slot]
         return slot
 
+    def find_each(self, rows: vec[i64], column: IntColumn, value: i64) -> vec[i64]:
+        """`find` for each of `rows`."""
+        found = vec[i64]([0] * len(rows))
+        head, following, values = self.chain.head.v, self.next.v, column.v
+        for i in range(len(rows) if self.live else 0):
+            slot = head[rows[i]]
+            while slot and values[slot] != value:
+                slot = following[slot]
+            found[i] = slot
+        return found
+
     def add(self, rows: vec[i64]) -> vec[i64]:
         """A new slot for each of `rows`."""
         slots = self.allocate(len(rows))
@@ -347,8 +358,11 @@ class Pool(Table):
 
     def remove(self, slots: vec[i64]) -> None:
         """End live slots. Their columns can be read until the outermost call is over."""
+        if len(slots) == 0:
+            return
+        owner, chain = self.owner.v, self.chain
         for slot in slots:
-            self.chain.unlink(self.owner.v[slot], slot)
+            chain.unlink(owner[slot], slot)
         self.retire(slots)
         self.entities.retiring = True
 

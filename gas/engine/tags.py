@@ -113,6 +113,7 @@ def set_loose(engine: "Engine", tag: Tag, rows: vec[i64], wanted: vec[float]) ->
 def block(engine: "Engine", tags: list[Tag], rows: vec[i64], by: i64) -> None:
     """Count a block on the abilities that have one of `tags`."""
     for tag in tags:
+        engine.any_blocks = True
         tag.blocks.add(rows, by)
         for ability in tag.starts:
             if ability.passive:

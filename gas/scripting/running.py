@@ -9,12 +9,12 @@ from mypy_extensions import i64
 from gas import events, handles, plain
 from gas.ability import STEP_FORM
 from gas.component import AbilitySystemComponent, component_in, component_of
-from gas.engine import cooldowns, costs, holds, runs
+from gas.engine import application, cooldowns, costs, holds, runs
 from gas.engine.aim import ALONG_DIRECTION, AT_POINT
 from gas.engine.attempt import Attempt
 from gas.engine.records import Ability
 from gas.engine.timers import to_lengths, to_seconds
-from gas.engine.vectors import NOBODY, float_at, int_at, to_floats, to_number
+from gas.engine.vectors import float_at, int_at, to_floats, to_number
 from gas.errors import GasError
 from gas.refusal import Reason, Refusal
 from gas.scripting import waits
@@ -162,20 +162,21 @@ class Running:
         if len(slots) == 0:
             return Refusal(Reason.DESPAWNED, ability.name, "the run")
         attempt, effect = self.attempt(), ability.cost
-        refusal = cooldowns.refusal_of(engine, ability, self._row) if cooldown else None
-        if refusal is None and cost:
-            refusal = costs.missing_attribute(engine, ability, self._row)
+        attempt.quiet = True
+        if cooldown:
+            cooldowns.refuse_waiting(engine, attempt)
+        if cost:
+            costs.refuse_unable(engine, attempt)
         bill = None
-        if refusal is None and cost and effect is not None:
-            bill = costs.Bill(engine, effect, attempt)
-            refusal = costs.shortfall(engine, ability, bill, 0)
-        if refusal is not None:
-            return refusal
+        if cost and effect is not None and not attempt.is_refused(0):
+            bill = costs.bill(engine, effect, attempt)
+        if attempt.is_refused(0):
+            return self.owner.last_refusal(ability.name)
         cast_times = runs.cast_times_of(engine, attempt)
         if cooldown:
             cooldowns.start(engine, attempt, cooldowns.lengths_of(engine, attempt))
         if bill is not None:
-            costs.pay(engine, bill, NOBODY)
+            application.apply_guarded(engine, bill, True)
         # The definition's effects wait for the first payment, so that none lands for free.
         if cost and engine.runs.paid.v[self.slot] == 0:
             engine.runs.paid.v[self.slot] = 1

@@ -86,11 +86,10 @@ class Scripts:
         script: Script = attempt.ability.script
         return not script.has_can_activate or bool(self._asked(attempt, index).can_activate())
 
-    def should_respond(self, attempt: Attempt, index: i64, level: float) -> bool:
+    def should_respond(self, attempt: Attempt, index: i64) -> bool:
         script: Script = attempt.ability.script
         if not script.has_should_respond:
             return True
-        attempt.levels = vec[float]([level])
         instance = self._asked(attempt, index)
         return bool(instance.should_respond(instance.event))
 
