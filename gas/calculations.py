@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from gas.component import AbilitySystemComponent
     from gas.engine.spec import Spec
+    from gas.system import Rows
     from gas.world import World
 
 
@@ -82,5 +83,12 @@ class Execution(Formula):
         """Instead of `execute`, give a function that handles a whole run of rows at engine speed.
 
         It gets the spec, and a vector for each of `magnitudes()`, not yet scaled by the stacks.
+        """
+        return None
+
+    def rebounds(self, world: World) -> Callable[[Rows, Rows], Rows] | None:
+        """If `for_runs` may change sources too, give a function that says which.
+
+        It gets rows and their sources' ids, and gives the id or 0 for each; or nothing, for none.
         """
         return None

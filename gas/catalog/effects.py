@@ -104,7 +104,7 @@ def _add_modifier(inputs: Inputs, definition: ModifierDefinition, place: int) ->
         (effect.rates if definition.per_second else effect.executed).append(modifier)
         return
     effect.held.append(modifier)
-    if isinstance(modifier.magnitude, magnitudes.Constant):
+    if isinstance(modifier.magnitude, magnitudes.Constant) and not attribute.spendable:
         modifier.constant = modifier.magnitude.value[0]
     else:
         modifier.slot = inputs.reserve(f"modifier {place}")
@@ -140,6 +140,7 @@ def _execution(inputs: Inputs, call: CodeCall) -> Callable[[Spec], Any]:
     formula: Any = catalog.library.formula(call.name, call.params)
     if (for_runs := formula.for_runs(catalog.world)) is not None:
         fields = [inputs.magnitude(given) for given in formula.magnitudes().values()]
+        inputs.effect.rebounds = formula.rebounds(catalog.world) or inputs.effect.rebounds
 
         def run_all(spec: Spec) -> Any:
             for_runs(spec, [magnitude.evaluate(spec) for magnitude in fields])

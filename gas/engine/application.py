@@ -34,11 +34,7 @@ def apply(engine: "Engine", spec: Spec, distinct: bool) -> vec[i64]:
     try:
         if effect.held:
             _require_holdable(engine, spec)
-        read = spec.sources if effect.reads_source else NO_INTS
-        if effect.has_code:
-            ends = batching.each_alone(len(results))
-        else:
-            ends = batching.run_ends(engine, spec.rows, distinct, read, NO_INTS)
+        ends = batching.effect_ends(engine, effect, spec.rows, spec.sources, distinct)
         if len(ends) == 0:
             _apply_run(engine, spec, results)
         for i in range(len(ends)):

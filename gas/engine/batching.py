@@ -11,6 +11,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine.columns import IntColumn
+from gas.engine.records import Effect
 from gas.engine.tables import ROW_MASK, Pool
 from gas.engine.vectors import NO_INTS, gather_ints, int_at, is_ascending, sorting_order, span
 
@@ -50,6 +51,18 @@ def run_ends(
         was_alone = alone
     engine.last_mark = mark
     return append(ends, len(rows)) if len(ends) else ends
+
+
+def effect_ends(
+    engine: "Engine", effect: Effect, rows: vec[i64], sources: vec[i64], distinct: bool
+) -> vec[i64]:
+    """`run_ends`, for an effect that comes to `rows` from `sources`."""
+    if effect.has_code:
+        return each_alone(len(rows))
+    rebounds = effect.rebounds
+    written = NO_INTS if rebounds is None or len(rows) < 2 else rebounds(rows, sources)
+    read = sources if effect.reads_source or len(written) else NO_INTS
+    return run_ends(engine, rows, distinct, read, written)
 
 
 def _marks(engine: "Engine") -> vec[i64]:
@@ -130,8 +143,9 @@ def effect_runs(engine: "Engine", slots: vec[i64]) -> vec[vec[i64]]:
         effect = engine.effect_in(wave[0])
         reads_source = effect.reads_source and len(effect.live_inputs) > 0
         ends = NO_INTS
-        if effect.has_code:
-            ends = each_alone(len(wave))
+        if effect.has_code or effect.rebounds is not None:
+            rows, sources = gather_ints(pool.owner.v, wave), gather_ints(pool.source.v, wave)
+            ends = effect_ends(engine, effect, rows, sources, True)
         elif reads_source or engine.any_hooks or pool.followers.head.in_use:
             read = gather_ints(pool.source.v, wave) if reads_source else NO_INTS
             ends = run_ends(engine, gather_ints(pool.owner.v, wave), True, read, NO_INTS)

@@ -180,6 +180,7 @@ class Attribute:
         self.owed = vec[float]()  # scratch for summing rates, by row
         self.dependents: list[Attribute] = []  # those that it bounds, or that derive from it
         self.followed = False  # by the live capture of some held modifier
+        self.spendable = False  # each effect keeps its own magnitude for it, for a system to use up
         self.refuses_holds = False  # in some layout, as a pool or a meta attribute
         # Each gets the rows whose current value changed, the old values, and the sources' ids.
         self.watchers: list[Callable[[vec[i64], vec[float], vec[i64]], None]] = []
@@ -308,6 +309,7 @@ class Effect:
         self.held: list[Modifier] = []
         self.held_attributes: list[Attribute] = []
         self.executions: list[Callable[[Spec], vec[i64]]] = []
+        self.rebounds: Callable[[vec[i64], vec[i64]], vec[i64]] | None = None  # see `Execution`
         self.has_code = False  # users' code runs for it, one row at a time
 
         self.granted_tags: list[Tag] = []

@@ -142,10 +142,14 @@ def land(engine: "Engine", attempt: Attempt) -> None:
         application.apply_guarded(engine, costs.own_spec(engine, effect, attempt), True)
     if ability.target_effects:
         casters, victims = _hits(engine, attempt)
-        if len(ability.target_effects) == 1:
-            ends = NO_INTS
-        else:  # a victim takes all of one caster's effects before any of the next one's
-            ends = batching.run_ends(engine, victims, False, NO_INTS, NO_INTS)
+        ends = NO_INTS
+        if len(ability.target_effects) > 1:
+            # A victim takes all of one caster's effects before any of the next one's.
+            leading = ability.target_effects[0]
+            for effect in ability.target_effects:
+                leading = leading if effect.rebounds is None else effect
+            sources = gather_ints(engine.entities.id.v, gather_ints(attempt.rows, casters))
+            ends = batching.effect_ends(engine, leading, victims, sources, False)
         for part in batching.split(span(0, len(victims)), ends):
             for effect in ability.target_effects:
                 from_casters, on = gather_ints(casters, part), gather_ints(victims, part)

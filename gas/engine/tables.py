@@ -212,6 +212,9 @@ class Entities(Table):
         row = entity & ROW_MASK
         return row if row < self.size and self.id.v[row] == entity and self.token.v[row] else 0
 
+    def rows_of(self, entities: vec[i64]) -> vec[i64]:
+        return vec[i64]([self.row_of(entity) for entity in entities])
+
     def next_serial(self, row: i64) -> i64:
         """A number that nothing else of this entity's has had. Later things get higher ones."""
         serial = self.last_serial.v[row] + 1
