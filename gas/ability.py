@@ -183,7 +183,7 @@ class Ability:
 
     def stop_waiting(self, step: Step | None = None) -> None:
         """Drop the pending waits that lead to `step`, or all of them."""
-        self._run.stop_waiting(step)
+        self._run.stop_waiting(self, step)
 
     def end(self) -> None:
         """End the run when this step returns."""
@@ -228,7 +228,10 @@ class Ability:
         timeout: float | None = None,
         on_timeout: Step | None = None,
     ) -> None:
-        """Wait for `Input.Confirm`, whose target becomes the run's. `Input.Cancel` cancels it."""
+        """Wait for `Input.Confirm`, whose target becomes the run's. `Input.Cancel` cancels it.
+
+        A target that the ability's `target_tags` or `targeting` refuse leaves the wait pending.
+        """
         self._run.wait(self, "target", "Input.Confirm", then, timeout, on_timeout)
 
     def wait_event(
@@ -273,7 +276,7 @@ class Ability:
 
     def wait_effect(
         self,
-        effect: str | EffectQuery | ActiveEffect,
+        effect: str | EffectQuery | ActiveEffect | Refusal,
         *,
         removed: bool = False,
         then: Step | None = None,

@@ -121,7 +121,8 @@ class AbilitySystemComponent(Controls):
     def value_over(self, attribute: Checked[str], base: Checked[float]) -> float:
         """What an attribute's current value would be over another base."""
         record = self._attribute(attribute)
-        return value_over(self.engine, record, self.row, to_number(base, "base"), LAST_CHANNEL)
+        with self.engine:  # a filter hook may raise
+            return value_over(self.engine, record, self.row, to_number(base, "base"), LAST_CHANNEL)
 
     def has_attribute(self, attribute: Checked[str]) -> bool:
         return rule_of(self.engine, self.engine.attribute(attribute), self.live_row()).present
@@ -133,7 +134,9 @@ class AbilitySystemComponent(Controls):
 
     def explain(self, attribute: Checked[str]) -> "Explanation":
         """How an attribute comes by its value. Print it, or read its parts."""
-        return self.engine.catalog.explain(self._attribute(attribute), self.row)  # type: ignore[no-any-return]
+        with self.engine:  # a filter hook may raise
+            parts: Explanation = self.engine.catalog.explain(self._attribute(attribute), self.row)
+        return parts
 
     # Tags.
 
@@ -194,20 +197,19 @@ class AbilitySystemComponent(Controls):
 
         Returns how many it touched.
         """
-        return 0 if isinstance(effect, Refusal) else len(self.remove_effects(effect, stacks))
+        return 0 if isinstance(effect, Refusal) else self.remove_effects(effect, stacks)[0]
 
     def stacks(self, effect: Checked["str | handles.ActiveEffect | EffectQuery"]) -> int:
         """The stacks of every instance together."""
-        self.live_row()
-        return sum([int(self.engine.effects.stacks.v[slot]) for slot in self.effect_slots(effect)])
+        slots = self.effect_slots(effect, self.required_rows())
+        return sum([int(self.engine.effects.stacks.v[slot]) for slot in slots])
 
     def active_effects(
         self, effect: Checked["str | EffectQuery | None"] = None
     ) -> "list[handles.ActiveEffect]":
         """Its effects, oldest first: all of them, or those of a name or a query."""
         engine = self.engine
-        self.live_row()
-        slots = self.effect_slots(effect)
+        slots = self.effect_slots(effect, self.required_rows())
         return [handles.ActiveEffect(engine, engine.effect_in(slot).name, slot) for slot in slots]
 
     # Abilities.
@@ -236,9 +238,9 @@ class AbilitySystemComponent(Controls):
     ) -> bool | Refusal:
         """True, or the refusal that `activate` would give. With no target, aim is not judged."""
         attempt = self.attempt_of(ability, target, set_by_caller)
-        return len(activation.ask(self.engine, attempt)) > 0 or self.last_refusal(
-            attempt.ability.name
-        )
+        with self.engine:
+            allowed = len(activation.ask(self.engine, attempt)) > 0
+            return allowed or self.last_refusal(attempt.ability.name)
 
     def cooldown(self, ability: Checked[str]) -> Cooldown:
         record, row = self.engine.ability(ability), self.live_row()
@@ -295,7 +297,7 @@ class AbilitySystemComponent(Controls):
         without_tags: Iterable[str] | None = None,
     ) -> int:
         """Cancel the runs of one ability, those with or without tags, or all. Returns how many."""
-        return len(self.cancel_runs(ability, with_tags, without_tags))
+        return self.cancel_runs(ability, with_tags, without_tags)[0]
 
     def press(self, tag: Checked[str], target: object = None) -> bool:
         """Press an input. Says whether that started an ability."""

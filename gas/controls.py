@@ -62,6 +62,17 @@ def _is_one(level: object) -> bool:
     return isinstance(level, int) and level == 1
 
 
+def _tally(counts: vec[i64], pool: Pool, rows: vec[i64], slots: vec[i64]) -> vec[i64]:
+    """`counts`, then how many of `slots`, which are in the order of `rows`, each row owns."""
+    owners, place = pool.owner.v, i64(0)
+    for row in rows:
+        start = place
+        while place < len(slots) and owners[slots[place]] == row:
+            place += 1
+        counts = append(counts, place - start)
+    return counts
+
+
 def _as_names(names: object) -> list[Any]:
     if isinstance(names, str) or not isinstance(names, Iterable):
         return [] if names is None else [names]
@@ -156,7 +167,7 @@ class Controls:
         rows, engine = self.current_rows(), self.engine
         grant = NO_INTS
         if isinstance(ability, handles.GrantedAbility):
-            grant, ability = self.own_slots(ability, engine.grants) or NOBODY, ability.name
+            grant, ability = self.own_slots(ability, engine.grants, rows) or NOBODY, ability.name
         aim, given = self.aim_of(target, len(rows)), self.values_of(set_by_caller, len(rows))
         attempt = Attempt(engine.ability(ability), rows, aim, given)
         attempt.grants = grant
@@ -167,25 +178,29 @@ class Controls:
         ends = batching.run_ends(self.engine, rows, self.is_distinct(), NO_INTS, NO_INTS)
         return batching.split(span(0, len(rows)), ends)
 
+    def separate_rows(self) -> vec[vec[i64]]:
+        """The rows, as runs that can each be changed at once."""
+        return batching.independent(self.engine, self.current_rows(), self.is_distinct())
+
     def alive(self, rows: vec[i64], indices: vec[i64]) -> vec[i64]:
         tokens = self.engine.entities.token.v
         if len(nonzero_at(tokens, gather_ints(rows, indices))) == len(indices):
             return indices
         return vec[i64]([index for index in indices if tokens[rows[index]]])
 
-    def own_slots(self, handle: "handles.Owned", pool: Pool) -> vec[i64]:
+    def own_slots(self, handle: "handles.Owned", pool: Pool, rows: vec[i64]) -> vec[i64]:
         if handle.pool is not pool:
             raise GasError(f"{handle!r} is another kind of handle, or another world's")
         slots = handle.slots()
-        return slots if len(slots) and pool.owner.v[slots[0]] in self.current_rows() else NO_INTS
+        return slots if len(slots) and pool.owner.v[slots[0]] in rows else NO_INTS
 
     # The work of calls whose results a component and a crowd present differently.
 
-    def effect_slots(self, effect: object) -> vec[i64]:
+    def effect_slots(self, effect: object, rows: vec[i64]) -> vec[i64]:
         """The active effects that a name, a handle or a query picks; None picks all."""
-        engine, pool, rows = self.engine, self.engine.effects, self.current_rows()
+        engine, pool = self.engine, self.engine.effects
         if isinstance(effect, handles.Owned):
-            return self.own_slots(effect, pool)
+            return self.own_slots(effect, pool, rows)
         if effect is None:
             return pool.of_all(rows)
         if isinstance(effect, str):
@@ -198,15 +213,17 @@ class Controls:
         return found
 
     def remove_effects(self, effect: object, stacks: object) -> vec[i64]:
-        """Returns the row of each effect that was touched."""
+        """Returns how many effects it touched on each row."""
         count = 0 if stacks is None or to_number(stacks, "stacks") == -1.0 else to_stacks(stacks)
         if effect is None:
             raise GasError("remove takes an effect's name, a handle or an EffectQuery, not None")
-        slots = self.engine.effects.in_order(self.effect_slots(effect))
-        rows = gather_ints(self.engine.effects.owner.v, slots)
+        touched = vec[i64]()
         with self.engine:
-            lifetime.remove(self.engine, slots, count)
-        return rows
+            for run in self.separate_rows():
+                slots = self.effect_slots(effect, run)
+                touched = _tally(touched, self.engine.effects, run, slots)
+                lifetime.remove(self.engine, slots, count)
+        return touched
 
     def press_input(self, tag: Checked[str], target: object) -> vec[bool]:
         engine, rows = self.engine, self.current_rows()
@@ -242,26 +259,31 @@ class Controls:
             slots = equipment.equip(engine, item, gather_ints(rows, run), pick_floats(levels, run))
         return slots
 
+    def run_slots(self, ability: object, rows: vec[i64]) -> vec[i64]:
+        """The runs that a name, a grant or a handle picks; None picks all."""
+        engine = self.engine
+        if isinstance(ability, handles.GrantedAbility):
+            return grants.runs_of(engine, self.own_slots(ability, engine.grants, rows))
+        if isinstance(ability, handles.Owned):
+            return self.own_slots(ability, engine.runs, rows)
+        if ability is None:
+            return engine.runs.of_all(rows)
+        return runs.of_ability(engine, engine.ability(ability), rows)
+
     def cancel_runs(self, ability: object, with_tags: object, without_tags: object) -> vec[i64]:
-        """Returns the row of each run that was cancelled."""
-        engine, pool = self.engine, self.engine.runs
+        """Returns how many runs it cancelled on each row."""
+        engine, cancelled = self.engine, vec[i64]()
         wanted = [engine.tag(name) for name in _as_names(with_tags)]
         spared = [engine.tag(name) for name in _as_names(without_tags)]
-        if isinstance(ability, handles.GrantedAbility):
-            slots = grants.runs_of(engine, self.own_slots(ability, engine.grants))
-        elif isinstance(ability, handles.Owned):
-            slots = self.own_slots(ability, pool)
-        elif ability is None:
-            slots = pool.of_all(self.current_rows())
-        else:
-            slots = runs.of_ability(engine, engine.ability(ability), self.current_rows())
-        chosen = vec[i64]()
-        for slot in pool.in_order(slots):
-            if with_tags is None or runs.has_any_tag(engine, slot, wanted):
-                if not runs.has_any_tag(engine, slot, spared):
-                    chosen = append(chosen, slot)
         with engine:
-            return gather_ints(pool.owner.v, runs.cancel(engine, chosen, False))
+            for run in self.separate_rows():
+                chosen = vec[i64]()
+                for slot in self.run_slots(ability, run):
+                    if with_tags is None or runs.has_any_tag(engine, slot, wanted):
+                        if not runs.has_any_tag(engine, slot, spared):
+                            chosen = append(chosen, slot)
+                cancelled = _tally(cancelled, engine.runs, run, runs.cancel(engine, chosen, False))
+        return cancelled
 
     # Calls that are the same for one entity and for many.
 
@@ -311,15 +333,16 @@ class Controls:
         for tag in given:
             if not any(item.key == tag for item in record.inputs):
                 raise GasError(f"{record.name} has no SetByCaller value {tag}")
-        place_of = {int(rows[i]): int(i) for i in range(len(rows))}
+        changed = [item for item in record.inputs if item.key in given]
         with engine:
-            for run in batching.effect_runs(engine, pool.in_order(self.effect_slots(effect))):
-                places = vec[i64]([place_of[pool.owner.v[slot]] for slot in run])
-                for item in record.inputs:
-                    if item.key in given:
-                        captures.set_value(
-                            engine, record, run, item, pick_floats(given[item.key], places)
-                        )
+            for indices in self.living_runs(rows):
+                place_of = {int(rows[i]): int(i) for i in indices}
+                slots = pool.in_order(self.effect_slots(effect, gather_ints(rows, indices)))
+                for run in batching.effect_runs(engine, slots):
+                    places = vec[i64]([place_of[pool.owner.v[slot]] for slot in run])
+                    for item in changed:
+                        numbers = pick_floats(given[item.key], places)
+                        captures.set_value(engine, record, run, item, numbers)
 
     def add_tag(self, tag: Checked[str]) -> None:
         """Add 1 to the tag's loose count."""
@@ -347,18 +370,19 @@ class Controls:
         """Let go of an input."""
         engine, record = self.engine, self.engine.tag(tag)
         with engine:
-            for run in batching.independent(engine, self.current_rows(), self.is_distinct()):
+            for run in self.separate_rows():
                 inputs.release(engine, record, nonzero_at(engine.entities.token.v, run))
 
     def revoke(self, ability: Checked["str | handles.GrantedAbility"]) -> None:
         """Take away every grant of an ability, or one. Its runs are cancelled."""
         engine = self.engine
-        if isinstance(ability, handles.Owned):
-            slots = self.own_slots(ability, engine.grants)
-        else:
-            slots = grants.of_ability(engine, engine.ability(ability), self.current_rows())
         with engine:
-            grants.revoke(engine, slots)
+            for run in self.separate_rows():
+                if isinstance(ability, handles.Owned):
+                    slots = self.own_slots(ability, engine.grants, run)
+                else:
+                    slots = grants.of_ability(engine, engine.ability(ability), run)
+                grants.revoke(engine, slots)
 
     def set_level(self, ability: Checked[str], level: Any) -> None:
         """Change the level of every grant of an ability. Runs keep the level that they began at."""
@@ -371,13 +395,14 @@ class Controls:
     def unequip(self, ability_set: Checked["str | handles.Equipped"]) -> None:
         """Take back everything that an ability set gave: every copy of it, or one."""
         engine, pool = self.engine, self.engine.equipment
-        if isinstance(ability_set, handles.Owned):
-            slots = self.own_slots(ability_set, pool)
-        else:
-            number: i64 = engine.catalog.ability_set(ability_set).number
-            slots = pool.all_with(self.current_rows(), pool.ability_set, number)
         with engine:
-            equipment.unequip(engine, slots)
+            for run in self.separate_rows():
+                if isinstance(ability_set, handles.Owned):
+                    slots = self.own_slots(ability_set, pool, run)
+                else:
+                    number: i64 = engine.catalog.ability_set(ability_set).number
+                    slots = pool.all_with(run, pool.ability_set, number)
+                equipment.unequip(engine, slots)
 
     def reduce_cooldown(self, ability: Checked[str], seconds: Any) -> None:
         """Take time off a running cooldown; a negative number adds it."""

@@ -60,8 +60,9 @@ def _truths(values: vec[i64]) -> BoolArray:
 class Crowd(Controls):
     """Many entities, with the calls of an `AbilitySystemComponent`; results are read-only arrays.
 
-    A call has the same outcome as calling each entity in turn. A crowd keeps its length: an entity
-    that has gone is skipped, and reads as NaN, 0 or False.
+    A call has the same outcome as calling each entity in turn, except that the triggers, waits and
+    listeners that it sets off run after its last row. A crowd keeps its length: an entity that has
+    gone is skipped, and reads as NaN, 0 or False.
     """
 
     def __init__(self, engine: "Engine", ids: vec[i64], tokens: vec[i64]) -> None:
@@ -117,7 +118,15 @@ class Crowd(Controls):
     def __contains__(self, entity: object) -> bool:
         if not isinstance(entity, AbilitySystemComponent) or entity.engine is not self.engine:
             return False
-        return entity.token in self._tokens
+        return entity.token != 0 and entity.token in self._tokens
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Crowd) or other.engine is not self.engine:
+            return False
+        return self._ids == other._ids and self.current_rows() == other.current_rows()
+
+    def __hash__(self) -> int:
+        return hash(self.ids.tobytes())
 
     def __repr__(self) -> str:
         gone = len(self._ids) - int(self.exists.sum())
@@ -167,11 +176,12 @@ class Crowd(Controls):
     def value_over(self, attribute: Checked[str], base: Any) -> FloatArray:
         record, rows = self._attribute(attribute), self.current_rows()
         bases, values = to_floats(base, len(rows), "base"), vec[float]([math.nan] * len(rows))
-        for i in range(len(rows)):
-            if rows[i]:
-                values[i] = value_over(
-                    self.engine, record, rows[i], float_at(bases, i), LAST_CHANNEL
-                )
+        with self.engine:  # a filter hook may raise
+            for i in range(len(rows)):
+                if rows[i]:
+                    values[i] = value_over(
+                        self.engine, record, rows[i], float_at(bases, i), LAST_CHANNEL
+                    )
         return float_array(values)
 
     def has_attribute(self, attribute: Checked[str]) -> BoolArray:
@@ -222,11 +232,11 @@ class Crowd(Controls):
         self, effect: Checked["str | EffectQuery"], stacks: Checked[int | None] = None
     ) -> IntArray:
         """How many instances it touched on each row."""
-        return self._per_row(self.remove_effects(effect, stacks), None)
+        return int_array(self.remove_effects(effect, stacks))
 
     def stacks(self, effect: Checked["str | EffectQuery"]) -> IntArray:
         pool = self.engine.effects
-        slots = pool.in_order(self.effect_slots(effect))
+        slots = pool.in_order(self.effect_slots(effect, self.current_rows()))
         return self._per_row(gather_ints(pool.owner.v, slots), pool.stacks.read(slots))
 
     def active_effects(
@@ -249,8 +259,10 @@ class Crowd(Controls):
         self, ability: Checked[str], target: object = None, set_by_caller: Any = None
     ) -> BoolArray:
         allowed = vec[bool]([False] * len(self._ids))
-        for place in activation.ask(self.engine, self.attempt_of(ability, target, set_by_caller)):
-            allowed[place] = True
+        attempt = self.attempt_of(ability, target, set_by_caller)
+        with self.engine:
+            for place in activation.ask(self.engine, attempt):
+                allowed[place] = True
         return bool_array(allowed)
 
     def cooldown(self, ability: Checked[str]) -> Cooldown:
@@ -286,7 +298,7 @@ class Crowd(Controls):
         with_tags: Iterable[str] | None = None,
         without_tags: Iterable[str] | None = None,
     ) -> IntArray:
-        return self._per_row(self.cancel_runs(ability, with_tags, without_tags), None)
+        return int_array(self.cancel_runs(ability, with_tags, without_tags))
 
     def press(self, tag: Checked[str], target: object = None) -> BoolArray:
         return bool_array(self.press_input(tag, target))

@@ -59,7 +59,8 @@ class Hooks:
                 attribute.base.v[row] = attribute.current.v[row] = 0.0
             change = self._executed(attribute, op, magnitude, cause, index)
             if change and self.pre_execute:
-                if self.pre_execute(entity, change) is False:
+                allowed = self.pre_execute(entity, change)
+                if allowed is not None and not allowed:
                     return
                 magnitude = to_number(change.magnitude, self._result("pre_effect_execute"))
             base = attributes.next_base(rule, op, attribute.base.v[row], magnitude)

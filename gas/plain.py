@@ -13,6 +13,7 @@ import numpy as np
 
 from gas import component, crowd, handles, targets
 from gas.errors import GasError
+from gas.refusal import Reason, Refusal
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 DEEPEST = 32
 _AS_THEY_ARE = (type(None), bool, int, str)
 _COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+_REFUSAL_PARTS = ("subject", "cause", "whose", "needed", "available", "remaining")
 _HANDLES = ("ActiveEffect", "ActiveAbility", "GrantedAbility", "Equipped")
 
 
@@ -44,6 +46,8 @@ def freeze(value: Any, what: str, depth: int = 0) -> Any:
         return kind.__name__, value.name, value.owner_id, value.serial if value.is_active else 0
     if kind is handles.EffectSpec:
         return "spec", *value.frozen()
+    if kind is Refusal:  # what `apply` or `hold` gave in place of a handle
+        return "refusal", value.reason.name, *(getattr(value, part) for part in _REFUSAL_PARTS)
     if depth == DEEPEST:
         raise GasError(f"{what} is nested more than {DEEPEST} deep, or contains itself")
     if kind is dict:
@@ -72,6 +76,11 @@ def thaw(engine: Engine, frozen: Any) -> Any:
         return crowd.crowd_of(engine, parts)
     if kind == "spec":
         return handles.thawed_spec(engine, *parts)
+    if kind == "refusal":
+        refusal = Refusal(Reason[parts[0]], "", "")
+        for part, value in zip(_REFUSAL_PARTS, parts[1:], strict=True):
+            setattr(refusal, part, value)
+        return refusal
     if kind in _HANDLES:
         return handles.found_again(engine, kind, *parts)
     items = [thaw(engine, part) for part in parts]

@@ -13,11 +13,14 @@ import blinker
 
 from gas import events
 from gas.component import AbilitySystemComponent, component_in
+from gas.engine import batching
 from gas.engine.channels import EVERY_TOPIC, Channel
+from gas.engine.vectors import nonzero_at
 from gas.errors import GasError
 from gas.names import Names, lineage
 
 if TYPE_CHECKING:
+    from gas.controls import Controls
     from gas.system import Rows
     from gas.world import World
 
@@ -58,11 +61,10 @@ class Signal(blinker.NamedSignal, Generic[E]):
         A topic is the name of the attribute, tag, effect or ability. Narrowing a connection this
         way is much faster than testing in the receiver, since other events are never made.
         """
-        token, row = 0, 0
-        if isinstance(sender, AbilitySystemComponent) and sender.engine is self.channel.engine:
-            token, row = sender.token, sender.live_row()
-        elif sender is not blinker.ANY:
-            raise GasError(f"sender must be one of this world's entities, not {sender!r}")
+        if not callable(receiver):
+            raise GasError(f"a receiver is a function that takes the event, not {receiver!r:.60}")
+        token = self._token_of(sender)
+        row = 0 if sender is blinker.ANY else sender.live_row()
         if topic is not None and self._topics is None:
             raise GasError(f"the {self.name} signal has no topics; leave topic= out")
         name = self._topics.spelling(topic) if self._topics and topic is not None else EVERY_TOPIC
@@ -77,8 +79,19 @@ class Signal(blinker.NamedSignal, Generic[E]):
 
     def disconnect(self, receiver: Callable[..., Any], sender: Any = blinker.ANY) -> None:
         """Stop calling `receiver`: for one entity, or altogether."""
-        for token in list(self._connections) if sender is blinker.ANY else [sender.token]:
+        for token in list(self._connections) if sender is blinker.ANY else [self._token_of(sender)]:
             self._drop(token, lambda connected: connected in (receiver, None))
+
+    def has_receivers_for(self, sender: Any) -> bool:
+        """Whether any receiver is connected to this entity, or to all of them."""
+        return self.listens_to(0) or self.listens_to(self._token_of(sender))
+
+    def _token_of(self, sender: Any) -> int:
+        if sender is blinker.ANY:
+            return 0
+        if isinstance(sender, AbilitySystemComponent) and sender.engine is self.channel.engine:
+            return sender.token or -1
+        raise GasError(f"sender must be one of this world's entities, not {sender!r:.60}")
 
     def forget(self, token: int) -> None:
         """Drop the connections to an entity that can never come back."""
@@ -89,7 +102,7 @@ class Signal(blinker.NamedSignal, Generic[E]):
 
     def receivers_for(self, sender: Any) -> Generator[Callable[..., Any], None, None]:
         """The receivers of an event, which is what blinker calls the sender."""
-        tables = [self._connections.get(token) for token in (0, sender.entity.token)]
+        tables = [self._connections.get(token) for token in {0, sender.entity.token}]
         topics = [sender.topic] if self._matching == "exact" else lineage(sender.topic)
         found: list[_Connection] = []
         for topic in filter(None, topics):
@@ -165,6 +178,17 @@ class Signals:
         signal: Signal[Any] = Signal(channel, topics, matching)
         self._all.append(signal)
         return signal
+
+    def replay_cues(self, entities: Controls | None = None) -> None:
+        """Send `while_active` for each lasting cue that is on, to catch a latecomer up."""
+        engine = self._engine
+        rows = (engine.world.entities() if entities is None else entities).current_rows()
+        slots = engine.effects.in_order(
+            nonzero_at(engine.effects.active.v, engine.effects.of_all(rows))
+        )
+        with engine:
+            for run in batching.effect_runs(engine, slots):
+                engine.report.lasting_cues(engine.effect_in(run[0]), run, ("while_active",))
 
     def keep_listeners_for(self, snapshot: object) -> None:
         """While a snapshot can bring an entity back, the entity's listeners are kept."""

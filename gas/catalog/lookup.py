@@ -13,8 +13,8 @@ from gas.catalog import abilities, effects
 from gas.catalog.layouts import ABSENT, Layouts
 from gas.definitions import CurveDefinition, EffectQuery, GrantDefinition, TagQuery
 from gas.definitions.base import Definition, problems_of
-from gas.engine import magnitudes, records
-from gas.engine.vectors import to_floats
+from gas.engine import captures, magnitudes, records
+from gas.engine.vectors import NO_INTS, ONE, to_floats
 from gas.errors import DefinitionError
 from gas.explanation import Explanation, explain
 from gas.hooks import UndoPoint
@@ -124,6 +124,13 @@ class Catalog:
         input_tag = self.tag(grant.input) if grant.input else None
         return records.Grant(self.ability(grant.ability), grant.level, input_tag, on_removal)
 
+    def _uncalled(self, names: list[str]) -> list[records.Effect]:
+        """Effects that are applied with no caller, who could give them SetByCaller values."""
+        found = [self.effect(name) for name in names]
+        for effect in found:
+            captures.new_spec(effect, NO_INTS, NO_INTS, ONE, captures.NOTHING_GIVEN)
+        return found
+
     def ability_set(self, name: object) -> records.AbilitySet:
         def make(spelling: str, number: int) -> records.AbilitySet:
             definition, item = (
@@ -131,7 +138,7 @@ class Catalog:
                 records.AbilitySet(spelling, number),
             )
             item.grants = [self.grant(grant) for grant in definition.abilities]
-            item.effects = [self.effect(effect) for effect in definition.effects]
+            item.effects = self._uncalled(definition.effects)
             item.tags = self.tags(definition.tags)
             item.attribute_sets = tuple(definition.attribute_sets)
             return item
@@ -154,7 +161,7 @@ class Catalog:
             kind.tags = self.tags(definition.tags)
             kind.grants = [self.grant(grant) for grant in definition.abilities]
             kind.ability_sets = [self.ability_set(item) for item in definition.ability_sets]
-            kind.effects = [self.effect(effect) for effect in definition.effects]
+            kind.effects = self._uncalled(definition.effects)
             kind.systems = [(s, settings[s.name]) for s in self.world.systems if s.name in settings]
             return kind
 
@@ -169,10 +176,13 @@ class Catalog:
     def ability_set_numbered(self, number: int) -> records.AbilitySet:
         return self.ability_set(self.library.ability_sets.spellings[number - 1])
 
-    def layout_of(self, row: int, adding: records.AbilitySet | None) -> records.Layout:
-        """The layout that an entity's archetype and equipment give it, with one more item."""
+    def layout_of(
+        self, row: int, adding: records.AbilitySet | None, without: int = 0
+    ) -> records.Layout:
+        """The layout that an entity's archetype and equipment give, with an item more or less."""
         pool = self.engine.equipment
-        items = [self.ability_set_numbered(pool.ability_set.v[slot]) for slot in pool.of(row)]
+        slots = [slot for slot in pool.of(row) if slot != without]
+        items = [self.ability_set_numbered(pool.ability_set.v[slot]) for slot in slots]
         own = self.archetype_numbered(self.engine.archetype.v[row]).layout.sets
         extra = [name for item in (*items, adding) if item for name in item.attribute_sets]
         return self.layouts.of([*own, *extra])

@@ -119,7 +119,7 @@ def _ready(engine: "Engine", attempt: Attempt) -> Attempt:
 
 def _judge(engine: "Engine", attempt: Attempt) -> Spec | None:
     """Make the remaining checks, each only if it could fail. Returns the cost."""
-    ability, rows, targeting = attempt.ability, attempt.rows, attempt.ability.targeting
+    ability, rows = attempt.ability, attempt.rows
     if len(rows) == 0:
         return None
     bill = None if ability.cost is None else costs.bill(engine, ability.cost, attempt)
@@ -140,10 +140,24 @@ def _judge(engine: "Engine", attempt: Attempt) -> Spec | None:
             refusal = None if attempt.is_refused(i) else _circumstance_refusal(engine, attempt, i)
             if refusal is not None:
                 attempt.refuse(engine, i, refusal)
-    if targeting is not None and not (attempt.asking and attempt.aim is NO_AIM):
-        for index, bad_aim in targeting.check(rows, attempt.aim).items():
-            attempt.refuse(engine, index, bad_aim)
+    _refuse_out_of_reach(engine, attempt)
     return bill
+
+
+def _refuse_out_of_reach(engine: "Engine", attempt: Attempt) -> None:
+    targeting = attempt.ability.targeting
+    if targeting is not None and not (attempt.asking and attempt.aim is NO_AIM):
+        for index, bad_aim in targeting.check(attempt.rows, attempt.aim).items():
+            attempt.refuse(engine, index, bad_aim)
+
+
+def refuse_bad_aims(engine: "Engine", attempt: Attempt) -> None:
+    """Judge only the aim, for a run that takes a new one."""
+    for i in range(len(attempt.rows)):
+        refusal = _target_refusal(engine, attempt, i)
+        if refusal is not None:
+            attempt.refuse(engine, i, refusal)
+    _refuse_out_of_reach(engine, attempt)
 
 
 def _any_in_use(tags: list[Tag]) -> bool:
@@ -196,13 +210,8 @@ def tag_refusal(ability: Ability, row: i64) -> Refusal | None:
     return None
 
 
-def _circumstance_refusal(engine: "Engine", attempt: Attempt, index: i64) -> Refusal | None:
-    ability, row = attempt.ability, attempt.rows[index]
-    source_tags, target_tags = ability.source_tags, ability.target_tags
-    if source_tags is not None:
-        source = engine.entities.row_of(int_at(attempt.event_sources, index))
-        if source and not source_tags.matches(source):
-            return application.tag_refusal(ability.name, source_tags, source, "source")
+def _target_refusal(engine: "Engine", attempt: Attempt, index: i64) -> Refusal | None:
+    ability, target_tags = attempt.ability, attempt.ability.target_tags
     if attempt.aim is not NO_AIM and int_at(attempt.aim.kinds, index) == AT_ENTITY:
         target = engine.entities.row_of(int_at(attempt.aim.targets, index))
         if target == 0:
@@ -211,6 +220,19 @@ def _circumstance_refusal(engine: "Engine", attempt: Attempt, index: i64) -> Ref
             return application.tag_refusal(ability.name, target_tags, target, "target")
     elif ability.needs_target and not (attempt.asking and attempt.aim is NO_AIM):
         return Refusal(Reason.NO_TARGET, ability.name, "")
+    return None
+
+
+def _circumstance_refusal(engine: "Engine", attempt: Attempt, index: i64) -> Refusal | None:
+    ability, row = attempt.ability, attempt.rows[index]
+    source_tags = ability.source_tags
+    if source_tags is not None:
+        source = engine.entities.row_of(int_at(attempt.event_sources, index))
+        if source and not source_tags.matches(source):
+            return application.tag_refusal(ability.name, source_tags, source, "source")
+    refusal = _target_refusal(engine, attempt, index)
+    if refusal is not None:
+        return refusal
     input_number = engine.grants.input.v[int_at(attempt.grants, index)]
     if input_number and ability.blockable:
         for tag in engine.tag_numbered(input_number).lineage:

@@ -43,10 +43,13 @@ def run_ends(
         read_row = _row_in(int_at(read, i), size) if len(read) else 0
         written_row = _row_in(int_at(written, i), size) if len(written) else 0
         alone = tangles and (is_entangled(engine, row) or is_entangled(engine, written_row))
-        if i > 0 and (alone or was_alone or marks[row] == mark or marks[read_row] == mark):
+        # A row that has only been written to has the negative mark: many may hit one target.
+        touched = abs(marks[row]) == mark or abs(marks[read_row]) == mark
+        if i > 0 and (alone or was_alone or touched or marks[written_row] == mark):
             ends = append(ends, i)
             mark += 1
-        marks[row] = marks[written_row] = mark
+        marks[written_row] = -mark
+        marks[row] = mark
         marks[0] = 0
         was_alone = alone
     engine.last_mark = mark

@@ -79,7 +79,9 @@ def _read_all(engine: "Engine", spec: Spec, item: Input) -> vec[float]:
             values[i] = float_at(known, i)  # its source is gone: the last value stands
         elif default is not None:
             values[i] = default
-        elif attribute is not None:
+        elif attribute is None:
+            values[i] = read(engine, item, 0)  # no source is one with no tags
+        else:
             raise _unreadable(engine, spec, item, attribute, row)
     return values
 

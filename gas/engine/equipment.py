@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 def equip(engine: "Engine", item: AbilitySet, rows: vec[i64], levels: vec[float]) -> vec[i64]:
     """Equip living rows, none of them twice."""
     pool = engine.equipment
-    for effect in item.effects:  # raises for a missing SetByCaller value, before anything changes
-        captures.new_spec(effect, rows, rows, levels, captures.NOTHING_GIVEN)
     layouts = [engine.catalog.layout_of(row, item) for row in rows] if item.attribute_sets else []
     slots = pool.add(rows)
     pool.ability_set.fill(slots, item.number)
@@ -50,6 +48,9 @@ def unequip(engine: "Engine", slots: vec[i64]) -> None:
         living = nonzero_at(pool.token.v, wave)
         item: AbilitySet = engine.catalog.ability_set_numbered(pool.ability_set.v[wave[0]])
         rows, serials = gather_ints(pool.owner.v, living), gather_ints(pool.serial.v, living)
+        if item.attribute_sets:  # raises, before anything changes, if other sets need these
+            for slot in living:
+                engine.catalog.layout_of(pool.owner.v[slot], None, slot)
         pool.remove(living)
         grants.take_back(engine, item.grants, rows, serials)
         holds.release(engine, rows, serials)

@@ -10,7 +10,7 @@ from gas.engine import activation, runs
 from gas.engine.aim import NO_AIM
 from gas.engine.attempt import Attempt
 from gas.engine.captures import NOTHING_GIVEN
-from gas.engine.records import KEEP_GRANT, REVOKE_NOW, Ability, Grant, Tag
+from gas.engine.records import KEEP_GRANT, OVERLAP, REVOKE_NOW, Ability, Grant, Tag
 from gas.engine.vectors import NOBODY, gather_ints, nonzero_at
 
 if TYPE_CHECKING:
@@ -89,7 +89,21 @@ def revoke(engine: "Engine", slots: vec[i64]) -> None:
     """Remove grants, and cancel every run that they started."""
     slots = engine.grants.in_order(nonzero_at(engine.grants.token.v, slots))
     engine.grants.remove(slots)
-    runs.cancel(engine, runs_of(engine, slots), True)
+    running = runs_of(engine, slots)
+    for run in running:
+        _hand_over(engine, run)
+    runs.cancel(engine, running, True)
+
+
+def _hand_over(engine: "Engine", run: i64) -> None:
+    """A passive that is losing its grant starts again from any other grant that its owner has."""
+    ability = engine.ability_numbered(engine.runs.ability.v[run])
+    if (ability.passive or ability.kept_by) and ability.if_running != OVERLAP:
+        rows = vec[i64]([engine.runs.owner.v[run]])
+        others = of_ability(engine, ability, rows)
+        if len(others) and engine.grants.eligible.in_use:
+            engine.grants.eligible.clear(others)
+            engine.react(ability.name, partial(start_eligible, engine, ability, rows))
 
 
 def revoke_idle(engine: "Engine", rows: vec[i64]) -> None:

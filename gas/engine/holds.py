@@ -24,7 +24,6 @@ def _add(engine: "Engine", holders: Pool, slots: vec[i64]) -> vec[i64]:
 def hold_effect(engine: "Engine", holders: Pool, slots: vec[i64], spec: Spec) -> vec[i64]:
     """Apply an effect for each holder. Returns what `apply` does."""
     effects = engine.effects
-    spec.places = vec[i64]()
     results = application.apply_guarded(engine, spec, True)
     holding, held, orphans = vec[i64](), vec[i64](), vec[i64]()
     for i in range(len(results)):
@@ -36,8 +35,18 @@ def hold_effect(engine: "Engine", holders: Pool, slots: vec[i64], spec: Spec) ->
     targets = gather_ints(engine.entities.id.v, gather_ints(effects.owner.v, held))
     engine.holds.target.put(added, targets)
     engine.holds.effect.put(added, gather_ints(effects.serial.v, held))
-    lifetime.remove(engine, orphans, 1)
+    if spec.effect.stacking is not None:
+        effects.holders.add(held, 1)
+    _take_stacks(engine, orphans)
     return results
+
+
+def _take_stacks(engine: "Engine", slots: vec[i64]) -> None:
+    """Take one stack from each effect, unless other holders need it: a limit makes them share."""
+    pool = engine.effects
+    if pool.holders.in_use:
+        slots = vec[i64]([slot for slot in slots if pool.stacks.v[slot] > pool.holders.get(slot)])
+    lifetime.remove(engine, slots, 1)
 
 
 def hold_tag(engine: "Engine", holders: Pool, slots: vec[i64], tag: Tag) -> None:
@@ -75,4 +84,7 @@ def release(engine: "Engine", rows: vec[i64], holders: vec[i64]) -> None:
     effects = vec[i64]([held_effect(engine, slot) for slot in released])
     # A stack may be held twice over, and each hold takes one away.
     for run in batching.split(effects, batching.repeats(effects)):
-        lifetime.remove(engine, nonzero_at(engine.effects.token.v, run), 1)
+        living, counts = nonzero_at(engine.effects.token.v, run), engine.effects.holders
+        if counts.in_use:
+            counts.add(vec[i64]([slot for slot in living if counts.get(slot)]), -1)
+        _take_stacks(engine, living)

@@ -92,7 +92,7 @@ def retry(engine: "Engine", slots: vec[i64]) -> None:
         row = pool.owner.v[slot]
         grant = all_grants.find(row, all_grants.serial, pool.grant.v[slot])
         buffered = pool.until.v[slot] != 0 and engine.now <= pool.until.v[slot]
-        if grant == 0 or not (buffered or _is_repeating(engine, grant)):
+        if grant == 0 or not _is_wanted(engine, grant, buffered):
             lapsed = append(lapsed, slot)
         elif pool.not_before.v[slot] <= engine.now:
             wave, last_row = (wave + 1 if row == last_row else 0), row
@@ -107,9 +107,11 @@ def retry(engine: "Engine", slots: vec[i64]) -> None:
                 pool.until.v[retried[i]] = 0
 
 
-def _is_repeating(engine: "Engine", grant: i64) -> bool:
-    held = engine.tag_numbered(engine.grants.input.v[grant]).pressed
-    return _ability_of(engine, grant).repeats and held.get(engine.grants.owner.v[grant]) > 0
+def _is_wanted(engine: "Engine", grant: i64, buffered: bool) -> bool:
+    ability, pool = _ability_of(engine, grant), engine.grants
+    if engine.tag_numbered(pool.input.v[grant]).pressed.get(pool.owner.v[grant]):
+        return buffered or ability.repeats
+    return buffered and ability.after_landing != HELD  # no release would come to end that run
 
 
 def release(engine: "Engine", tag: Tag, rows: vec[i64]) -> None:

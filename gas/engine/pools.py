@@ -48,6 +48,7 @@ class Effects(Pool):
         self.later_ends = ObjectColumn(self, "later_ends")
         self.extra_tags = ObjectColumn(self, "extra_tags")
         self.context = ObjectColumn(self, "context")
+        self.holders = CountColumn(self, "holders")  # runs and equipment; kept only for a stack
         # For each entity, the effects that hold a modifier which follows it as their source.
         self.followers = Chain(entities, self, "followers")
         # For each entity, how many of its effects need a look when tags change or effects arrive.

@@ -1,5 +1,6 @@
 """Entities coming, starting again and going."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from librt.vecs import append, vec
@@ -179,12 +180,25 @@ def despawn(engine: "Engine", rows: vec[i64]) -> None:
         if len(members):
             system.on_despawn(members)
     rows = _living(engine, rows)
-    for run in batching.effect_runs(engine, engine.effects.of_all(rows)):
-        lifetime.forget(engine, engine.effect_in(run[0]), run)
+    _forget_effects(engine, rows)
     engine.report.leaving(rows)
     # From here on nothing can be applied to them, and no hook of theirs runs.
     engine.layout.fill(rows, 0)
     engine.entities.remove(rows)
+    _disown(engine, rows)
+    if engine.chain_length:
+        # This interrupts other work, which may yet give them a run, an effect or a cooldown.
+        engine.react("a despawn", partial(_forget_effects, engine, rows))
+        engine.react("a despawn", partial(_disown, engine, rows))
+
+
+def _forget_effects(engine: "Engine", rows: vec[i64]) -> None:
+    for run in batching.effect_runs(engine, engine.effects.of_all(rows)):
+        lifetime.forget(engine, engine.effect_in(run[0]), run)
+
+
+def _disown(engine: "Engine", rows: vec[i64]) -> None:
+    """Remove whatever some despawned entities own."""
     for slot in engine.runs.of_all(rows):  # one in mid-step, or one that an `on_end` has started
         ability = engine.ability_numbered(engine.runs.ability.v[slot])
         runs.end(engine, ability, vec[i64]([slot]), True)

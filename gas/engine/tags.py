@@ -116,5 +116,5 @@ def block(engine: "Engine", tags: list[Tag], rows: vec[i64], by: i64) -> None:
         engine.any_blocks = True
         tag.blocks.add(rows, by)
         for ability in tag.starts:
-            if ability.passive:
+            if ability.passive or ability.kept_by:
                 engine.react(ability.name, partial(grants.start_eligible, engine, ability, rows))

@@ -1,5 +1,6 @@
 """What a script's step can ask of its run, and do to it."""
 
+import inspect
 import math
 from typing import TYPE_CHECKING, Any, cast, final
 
@@ -217,12 +218,13 @@ class Running:
     def end(self, cancelled: bool) -> None:
         runs.stop(self.engine, self._live_slots(), cancelled)
 
-    def stop_waiting(self, step: Any) -> None:
+    def stop_waiting(self, script: object, step: object) -> None:
         pool = self.engine.waits
         for slot in self._live_slots():
             pending = waits.of_run(self.engine, slot)
             if step is not None:
-                pending = vec[i64]([w for w in pending if step.__name__ in pool.terms.v[w][3:]])
+                name = _name_of_step(script, step)
+                pending = vec[i64]([w for w in pending if name in pool.terms.v[w][3:]])
             waits.drop(self.engine, pending)
 
     def wait(
@@ -266,6 +268,8 @@ class Running:
         topic, detail = "", cast(object, None)
         if isinstance(effect, handles.ActiveEffect):
             topic, detail, on = effect.name, effect.serial, effect.owner
+        elif isinstance(effect, Refusal):  # an effect that never began is already over
+            topic, detail = effect.subject, 0
         elif isinstance(effect, str):
             topic = self.engine.effect(effect).name
         else:
@@ -278,7 +282,10 @@ def _limits(given: Any) -> object:
     if given == (None, None):
         return None
     low = -math.inf if given[0] is None else to_number(given[0], "at_least")
-    return (low, math.inf if given[1] is None else to_number(given[1], "at_most"))
+    high = math.inf if given[1] is None else to_number(given[1], "at_most")
+    if low > high:
+        raise GasError(f"no value is at_least {low:g} and at_most {high:g}; use a wait for each")
+    return (low, high)
 
 
 def _name_of_step(script: object, step: Any) -> str | None:
@@ -289,4 +296,6 @@ def _name_of_step(script: object, step: Any) -> str | None:
         raise GasError(
             f"{step!r} cannot be saved as {type(script).__name__}'s next step; {STEP_FORM}"
         )
+    if step.__code__.co_flags & inspect.CO_GENERATOR:
+        raise GasError(f"{type(script).__name__}.{name} is a generator; {STEP_FORM}")
     return str(name)

@@ -1,6 +1,7 @@
 """Running scripts' steps. Between steps, a run is only its row in the columns."""
 
 import inspect
+from copy import deepcopy
 from functools import partial
 from typing import TYPE_CHECKING, Any, final
 
@@ -33,7 +34,7 @@ class Script:
         self.fields: dict[str, Any] = dict(self.kind.fields)
         # Each run gets a copy of these, so that runs never share a list.
         self.mutable = {
-            name: plain.freeze(value, f"{self.name}.{name}")
+            name: value
             for name, value in self.fields.items()
             if isinstance(value, (list, dict, set))
         }
@@ -48,8 +49,8 @@ class Script:
         values: dict[str, Any] = instance.__dict__
         for name in self.unset:
             values[name] = None
-        for name, frozen in self.mutable.items():
-            values[name] = plain.thaw(running.engine, frozen)
+        for name, default in self.mutable.items():
+            values[name] = deepcopy(default)
         for name, frozen in stored or ():
             values[name] = plain.thaw(running.engine, frozen)
         return instance
@@ -62,10 +63,17 @@ class Script:
                     f"{self.name} set self.{name}, which is not declared and would not be saved; "
                     f"declare it in the class: `{name}: {type(values[name]).__name__} = ...`"
                 )
+        # An unchanged list or dict is not kept, so `params` may hold models, which cannot be saved.
         frozen = [
-            (name, plain.freeze(values[name], f"{self.name}.{name}")) for name in sorted(values)
+            (name, plain.freeze(values[name], f"{self.name}.{name}"))
+            for name in sorted(values)
+            if not _is_default(values[name], self.mutable.get(name))
         ]
         return tuple(frozen) if frozen else None
+
+
+def _is_default(value: object, default: object) -> bool:
+    return default is not None and type(value) is type(default) and value == default
 
 
 def _overrides(script: Any, method: str) -> bool:
