@@ -1,5 +1,5 @@
 """Files in, a `Library` out."""
 
-from gas.data.loading import load
+from gas.data.loading import load, load_game
 
-__all__ = ["load"]
+__all__ = ["load", "load_game"]

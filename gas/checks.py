@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gas.definitions import (
     AbilityDefinition,
+    AbilitySetDefinition,
     ArchetypeDefinition,
     AttributeDefinition,
     AttributeMagnitude,
+    CustomMagnitude,
+    Definition,
     EffectDefinition,
+    FollowUpDefinition,
+    SetByCaller,
 )
 from gas.definitions.base import Reference, walk
+from gas.definitions.effects import CodeCall
 from gas.engine.timers import LONGEST_SECONDS, SHORTEST_SECONDS
-from gas.errors import Path, Problem
+from gas.errors import Path
 from gas.names import covers
 
 if TYPE_CHECKING:
@@ -35,19 +41,10 @@ def own_tag(name: str, ability: AbilityDefinition) -> str:
     return f"{'Passive' if ability.passive else 'Ability'}.{name}"
 
 
-def contradictions(library: Library) -> Iterator[Problem]:
-    for section, faults_of in (
-        ("attribute_sets", _attribute_set_faults),
-        ("effects", _effect_faults),
-        ("abilities", _ability_faults),
-        ("archetypes", _archetype_faults),
-    ):
-        for name, entry in library.sections[section].items():
-            for path, message in faults_of(library, name, entry):
-                yield Problem((section, name, *path), message)
-    for name, ability_set in library.ability_sets.items():
-        for path, message in _instant_among(library, "effects", ability_set.effects):
-            yield Problem(("ability_sets", name, *path), message)
+def contradictions(library: Library, section: str, name: str) -> Iterator[Fault]:
+    """The faults of one entry, each with the keys that lead to it."""
+    if faults_of := _FAULTS.get(section):
+        yield from faults_of(library, name, library.sections[section][name])
 
 
 def dependency_cycle(library: Library, reads: Iterable[tuple[str, Iterable[str]]]) -> str:
@@ -206,3 +203,42 @@ def _archetype_faults(library: Library, name: str, kind: ArchetypeDefinition) ->
     for attribute in kind.attributes:
         if library.attributes.spelling(attribute) not in attributes:
             yield ("attributes", attribute), "none of its attribute_sets has this; add the set"
+    yield from _unfed_among(library, kind.effects)
+
+
+def _ability_set_faults(library: Library, name: str, item: AbilitySetDefinition) -> Iterator[Fault]:
+    yield from _instant_among(library, "effects", item.effects)
+    yield from _unfed_among(library, item.effects)
+
+
+def _unfed_among(library: Library, effects: list[str]) -> Iterator[Fault]:
+    """These effects are applied with no caller, and so are the ones that they set off."""
+    for place, first in enumerate(effects):
+        chain = [library.effects.spelling(first)]
+        for name in chain:
+            effect = library.effects[name]
+            for tag in _needed_values(library, effect):
+                message = f"{name} needs the SetByCaller value {tag}, and nothing gives one here"
+                yield ("effects", place), f"{message}; give that magnitude a `default`"
+            for _, follow_up in walk(effect, FollowUpDefinition):
+                if (spelling := library.effects.spelling(follow_up.effect)) not in chain:
+                    chain.append(spelling)
+
+
+def _needed_values(library: Library, definition: Definition) -> Iterator[str]:
+    found: Definition
+    for _, found in walk(definition, (SetByCaller, CustomMagnitude, CodeCall)):
+        if isinstance(found, SetByCaller) and found.default is None:
+            yield found.set_by_caller
+        elif isinstance(found, CustomMagnitude | CodeCall):
+            name = found.name if isinstance(found, CodeCall) else found.calculation
+            yield from _needed_values(library, library.formula(name, found.params))
+
+
+_FAULTS: dict[str, Callable[[Library, str, Any], Iterator[Fault]]] = {
+    "attribute_sets": _attribute_set_faults,
+    "effects": _effect_faults,
+    "abilities": _ability_faults,
+    "ability_sets": _ability_set_faults,
+    "archetypes": _archetype_faults,
+}

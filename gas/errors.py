@@ -30,6 +30,10 @@ class Problem:
     message: str
     location: str = ""
     """`file:line:column`, when the definition came from a file."""
+    missing: str = ""
+    """The name that nothing defines, if that is the fault."""
+    excerpt: str = ""
+    """The line at `location`, over a line that points at the column."""
 
     def __str__(self) -> str:
         keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.path)
@@ -47,15 +51,20 @@ class DefinitionError(GasError, ValueError):
         return "\n".join(map(str, self.problems))
 
 
+def nearest(name: object, known: Iterable[str]) -> str | None:
+    """The known name that `name` is most likely a misspelling of, if any is close."""
+    spellings = {option.casefold(): option for option in known}
+    close = difflib.get_close_matches(str(name).casefold()[:200], spellings, n=1)
+    return spellings[close[0]] if close else None
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is unknown, and offer the nearest known name."""
-    spellings = {option.casefold(): option for option in known}
-    message = f"unknown {kind} {name!r}"
-    if nearest := difflib.get_close_matches(str(name).casefold()[:200], spellings, n=1):
-        return f"{message}; did you mean {spellings[nearest[0]]!r}?"
+    message, known = f"unknown {kind} {name!r:.200}", list(dict.fromkeys(known))
+    if near := nearest(name, known):
+        return f"{message}; did you mean {near!r}?"
     if kind == "tag":
         return f"{message}; declare it under 'tags', or grant it from a definition"
-    if not spellings:
+    if not known:
         return f"{message}; none is defined"
-    listed = sorted(spellings.values())
-    return f"{message}; choose from {', '.join(listed[:12])}{', ...' * (len(listed) > 12)}"
+    return f"{message}; choose from {', '.join(sorted(known)[:12])}{', ...' * (len(known) > 12)}"

@@ -20,6 +20,8 @@ class Names(Mapping[str, T]):
         self, kind: str, entries: Mapping[str, T], aliases: Mapping[str, str] | None = None
     ) -> None:
         self.kind = kind
+        self.absent: dict[str, str] = {}
+        """Why a name that one would expect is not here, by its folded spelling."""
         self.spellings = sorted(map(str, entries), key=str.casefold)
         self._entries = [entries[name] for name in self.spellings]
         self._positions = {name.casefold(): place for place, name in enumerate(self.spellings)}
@@ -29,8 +31,12 @@ class Names(Mapping[str, T]):
     def position(self, name: object) -> int:
         """The place of `name` in `spellings`."""
         if name not in self:
-            raise UnknownNameError(unknown_name(self.kind, name, self.spellings))
+            raise UnknownNameError(self.why_not(name))
         return self._positions[str(name).casefold()]
+
+    def why_not(self, name: object) -> str:
+        """What to tell someone who asks for a name that is not here."""
+        return self.absent.get(str(name).casefold()) or unknown_name(self.kind, name, self)
 
     def spelling(self, name: object) -> str:
         """`name` as its definition spells it."""

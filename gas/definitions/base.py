@@ -15,6 +15,7 @@ from pydantic import (
     Field,
     Tag,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
@@ -103,12 +104,14 @@ class Reference(str):
     section: str
 
 
-def _refer(section: str, name: str) -> str:
+def _refer(section: str, name: str, info: ValidationInfo) -> str:
     name = name.strip()
     if not all(part and part == part.strip() for part in name.split(".")):
         raise ValueError(f"{name!r} is not a name; write words joined by single dots")
     reference = Reference(name)
     reference.section = section
+    if isinstance(info.context, list):  # this is how the names in a faulty entry are still checked
+        info.context.append(reference)
     return reference
 
 
@@ -132,7 +135,9 @@ ArchetypeName = Annotated[str, name_in("archetypes")]
 CurveName = Annotated[str, name_in("curves")]
 
 
-def walk(value: object, kind: type[T], path: Path = ()) -> Iterator[tuple[Path, T]]:
+def walk(
+    value: object, kind: type[T] | tuple[type[T], ...], path: Path = ()
+) -> Iterator[tuple[Path, T]]:
     """Every instance of `kind` inside a definition, with the keys that lead to it."""
     if isinstance(value, kind):
         yield path, value

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from gas.definitions.attributes import AttributeDefinition
 from gas.definitions.base import Definition
 from gas.definitions.effects import StackingDefinition
 from gas.errors import Problem
@@ -16,21 +17,23 @@ D = TypeVar("D", bound=Definition)
 def merged(parent: D, child: D) -> D:
     """`parent`, with the keys that `child` gives laid over it."""
     given = {key: getattr(child, key) for key in child.model_fields_set}
-    changes = {key: _merged_value(getattr(parent, key, None), new) for key, new in given.items()}
+    changes = {key: merged_value(getattr(parent, key, None), new) for key, new in given.items()}
     return parent.model_copy(update=changes)
 
 
-def _merged_value(old: Any, new: Any) -> Any:
+def merged_value(old: Any, new: Any) -> Any:
+    """Lists add up, mappings merge, and anything else is replaced."""
     if isinstance(old, list) and isinstance(new, list):
         named = {name for name in map(_name_of, new) if name}
         return [item for item in old if _name_of(item) not in named] + new
     if isinstance(old, Mapping) and isinstance(new, Mapping):
         spellings = {str(key).casefold(): key for key in old}
         changes = {spellings.get(str(key).casefold(), key): item for key, item in new.items()}
-        return {**old, **{key: _merged_value(old.get(key), item) for key, item in changes.items()}}
-    if isinstance(old, StackingDefinition) and new is not None:
+        return {**old, **{key: merged_value(old.get(key), item) for key, item in changes.items()}}
+    if isinstance(old, StackingDefinition | AttributeDefinition) and new is not None:
         return merged(old, new)
-    return new
+    # `movement: true` asks for the system, and says nothing against the parent's settings.
+    return old if new is True and isinstance(old, Mapping) else new
 
 
 def _name_of(item: object) -> str:
@@ -39,21 +42,24 @@ def _name_of(item: object) -> str:
     return name.casefold() if isinstance(name, str) else ""
 
 
-def resolve_extends(section: str, entries: Names[D], problems: list[Problem]) -> Names[D]:
-    """Every entry with its ancestors merged in."""
-    resolved: dict[str, D] = {}
+def resolve_extends(section: str, entries: Names[D], problems: list[Problem]) -> dict[str, D]:
+    """Every entry with its ancestors merged in, but for those whose ancestry is broken."""
+    resolved: dict[str, D | None] = {}
     for start in entries:
         line: dict[str, None] = {}
         name: str | None = start
-        while name is not None and name not in resolved and name not in line:
-            line[name] = None
-            parent = getattr(entries[name], "extends", None)
-            name = parent and entries.spelling(parent)
+        while name in entries and name not in resolved and name not in line:
+            line[str(name)] = None
+            parent = getattr(entries[str(name)], "extends", None)
+            name = entries.spelling(parent) if parent in entries else parent
         if name in line:
-            cycle = " extends ".join([*line, str(name)])
-            problems.append(Problem((section, start, "extends"), f"{cycle}; break the circle"))
-            name = None
+            circle = " extends ".join([*list(line)[list(line).index(name) :], name])
+            problems.append(Problem((section, name, "extends"), f"{circle}; break the circle"))
         for child in reversed(line):
-            resolved[child] = merged(resolved[name], entries[child]) if name else entries[child]
+            if name is None:
+                resolved[child] = entries[child]
+            else:
+                above = resolved.get(name)
+                resolved[child] = None if above is None else merged(above, entries[child])
             name = child
-    return Names(entries.kind, resolved)
+    return {name: entry for name, entry in resolved.items() if entry is not None}

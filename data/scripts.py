@@ -1,0 +1,115 @@
+"""Importing a game's `scripts/` folder, and finding the classes that a library takes."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from gas.data.documents import Text
+from gas.data.layering import KINDS
+from gas.data.sources import Source, Sources
+from gas.errors import Problem
+from gas.stock import Stock
+from gas.system import System
+
+_imports = count(1)
+_by_plain_name: set[str] = set()
+"""Modules that scripts imported from beside them, as `helpers` or `scripts.helpers`."""
+
+
+def import_scripts(sources: Iterable[Source]) -> tuple[Stock, Sources]:
+    """The classes in each folder's `scripts/`, imported afresh, and the faults of any that fail."""
+    found: dict[str, list[Any]] = {keyword: [] for keyword in KINDS}
+    failed = Sources(())
+    folders = [Path(s, "scripts") for s in sources if isinstance(s, str | os.PathLike)]
+    for folder in {
+        folder.resolve(): folder for folder in folders if os.path.isdir(folder)
+    }.values():
+        for module in _modules_in(folder, failed):
+            for name, code in vars(module).items():
+                for keyword, (_, base, _) in KINDS.items():
+                    if _is_offered(name, code, base) and code not in found[keyword]:
+                        found[keyword].append(code)
+    return Stock(**found), failed
+
+
+def _is_offered(name: str, code: object, base: type) -> bool:
+    return (
+        isinstance(code, type)
+        and issubclass(code, base)
+        and not name.startswith("_")
+        and not code.__module__.startswith("gas.")
+        and code.__module__ not in _by_plain_name  # the same class is found in its own file
+        and (base is not System or hasattr(code, "name"))
+    )
+
+
+def _modules_in(folder: Path, failed: Sources) -> list[ModuleType]:
+    # A package of its own each time, so that two games, or two versions of one, never mix.
+    package = ModuleType(f"_gas_scripts_{next(_imports)}")
+    package.__path__ = [str(folder.resolve())]
+    sys.modules[package.__name__] = package
+    modules = []
+    with _importable(folder.resolve()):
+        for file in sorted(folder.rglob("*.py")):
+            parts = file.relative_to(folder).with_suffix("").parts
+            if any(part.startswith("_") or "." in part for part in parts):
+                continue
+            try:
+                modules.append(importlib.import_module(".".join([package.__name__, *parts])))
+            except (Exception, SystemExit) as error:
+                failed.problems.append(_import_fault(error, file, folder))
+                failed.unread.append(file.read_text("utf-8", "replace").casefold())
+    return modules
+
+
+@contextmanager
+def _importable(folder: Path) -> Iterator[None]:
+    while _by_plain_name:
+        sys.modules.pop(_by_plain_name.pop(), None)
+    before, added, cached = (
+        set(sys.modules),
+        [str(folder), str(folder.parent)],
+        sys.dont_write_bytecode,
+    )
+    sys.path += added
+    sys.dont_write_bytecode = True  # a cached copy can miss an edit made within the same second
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = cached
+        for entry in added:
+            del sys.path[-1 - sys.path[::-1].index(entry)]
+        for name in set(sys.modules) - before:
+            module = sys.modules[name]
+            place = getattr(module, "__file__", None) or (str(folder) if name == "scripts" else "")
+            if not name.startswith("_gas_scripts_") and Path(place).is_relative_to(folder):
+                _by_plain_name.add(name)
+
+
+def _import_fault(error: BaseException, file: Path, folder: Path) -> Problem:
+    """The error, at the last line of the game's own code that it passed through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    spots = [(frame.filename, frame.lineno, (frame.colno or 0) + 1) for frame in frames]
+    message = str(error)
+    if isinstance(error, SyntaxError):
+        spots.append((error.filename or "", error.lineno, error.offset or 1))
+        message = error.msg
+    place = 1, 1
+    for name, line, column in spots:
+        if Path(name).is_relative_to(folder.resolve()):
+            file, place = (
+                folder / Path(name).relative_to(folder.resolve()),
+                (line or 1, max(column, 1)),
+            )
+    text = Text(str(file), file.read_text("utf-8", "replace") if file.is_file() else "")
+    return text.problem(place, f"{type(error).__name__}: {message}")
