@@ -1,1 +1,8 @@
 """Stock rules: stamina, regeneration, damage and death, zones and auras."""
+
+from gas.effects.combat import CombatSystem
+from gas.effects.combat_reports import Damaged, Died
+from gas.effects.damage import Damage, Heal
+from gas.effects.vitals import Vitals
+
+__all__ = ["CombatSystem", "Damage", "Damaged", "Died", "Heal", "Vitals"]

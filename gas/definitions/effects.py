@@ -132,7 +132,7 @@ class CodeCall(Definition):
     shorthand = "name"
 
     name: str = Field(description="The name of the class.")
-    params: dict[str, Any] = Field(default={}, description="Values for its fields.")
+    params: Any = Field(default={}, description="Values for its fields, or for its `shorthand`.")
 
 
 def _as_call(value: object) -> object:
@@ -145,7 +145,7 @@ def _as_call(value: object) -> object:
 
 Call = Annotated[
     CodeCall,
-    BeforeValidator(_as_call, json_schema_input_type=str | dict[str, dict[str, Any] | None]),
+    BeforeValidator(_as_call, json_schema_input_type=str | dict[str, Any]),
 ]
 
 

@@ -1,0 +1,111 @@
+"""The `regeneration` system: attributes that come back some time after they were last lowered."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field, model_validator
+
+from gas.definitions import Definition
+from gas.definitions.attributes import Bound
+from gas.definitions.base import AttributeName, Seconds
+from gas.effects.regrowth import Pace, Regrowth
+from gas.engine.timers import SHORTEST_SECONDS, to_units
+from gas.errors import Problem
+from gas.system import Rows, System
+
+if TYPE_CHECKING:
+    from gas.library import Library
+    from gas.world import World
+
+
+class RegenerationRate(Definition):
+    """How one attribute comes back. A number or a name alone stands for `rate`."""
+
+    shorthand = "rate"
+
+    rate: Bound = Field(description="So much a second: a number, or an attribute that holds it.")
+    delay: Seconds = Field(default=0, description="Seconds of rest after each decrease.")
+    period: Seconds = Field(default=0.1, ge=SHORTEST_SECONDS, description="Seconds between gains.")
+
+    @model_validator(mode="after")
+    def _gains(self) -> RegenerationRate:
+        if isinstance(self.rate, float) and self.rate < 0:
+            raise ValueError(f"a rate cannot be {self.rate:g}; drain with a periodic effect")
+        return self
+
+
+class RegenerationSettings(Definition):
+    """Attributes that regenerate. `{Health: 5}` alone gives `attributes`."""
+
+    attributes: dict[AttributeName, RegenerationRate] = Field(description="Each one's rate.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, data: Any) -> Any:
+        return (
+            {"attributes": data} if isinstance(data, Mapping) and "attributes" not in data else data
+        )
+
+
+class RegenerationSystem(System):
+    """The dead do not regenerate. An entity that is full, or waiting, costs nothing."""
+
+    name = "regeneration"
+    settings = RegenerationSettings
+    tags = ("State.Dead",)
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        library, engine = world.library, self.engine
+        self._regrowths: dict[str, Regrowth] = {}
+        self._watching = False
+        for number, archetype in enumerate(library.archetypes, 1):
+            for name, given in _rates_of(library, archetype).items():
+                attribute = engine.attribute(name)
+                if attribute.name not in self._regrowths:
+                    paces: list[Pace | None] = [None] * (len(library.archetypes) + 1)
+                    self._regrowths[attribute.name] = Regrowth(engine, attribute, paces)
+                pace = Pace(to_units(given.delay), to_units(given.period))
+                if isinstance(given.rate, str):
+                    pace.rate_from = engine.attribute(given.rate)
+                else:
+                    pace.rate = given.rate
+                self._regrowths[attribute.name].paces[number] = pace
+
+    @classmethod
+    def check(cls, library: Library) -> Iterable[Problem]:
+        for archetype, definition in library.archetypes.items():
+            own = library.attributes_of(definition.attribute_sets)
+            for name, given in _rates_of(library, archetype).items():
+                for needed in (name, given.rate):
+                    if isinstance(needed, str) and library.attributes.spelling(needed) not in own:
+                        message = f"none of its attribute_sets has {needed}; add the set"
+                        yield Problem(("archetypes", archetype, cls.name, name), message)
+
+    def on_spawn(self, rows: Rows, settings: Any, options: Mapping[str, Any]) -> None:
+        self.on_install(rows)
+        self.on_respawn(rows)
+
+    def on_respawn(self, rows: Rows) -> None:
+        for regrowth in self._regrowths.values():
+            regrowth.timer.stop(rows)
+            regrowth.wake(rows)
+
+    def on_install(self, rows: Rows) -> None:
+        # Not before there is a member: a watcher costs every change of its attribute a little.
+        for name, regrowth in () if self._watching else self._regrowths.items():
+            definitions = self.world.library.attributes[name]
+            limits = {self.engine.attribute(d.max) for d in definitions if isinstance(d.max, str)}
+            rates = {pace.rate_from for pace in regrowth.paces if pace and pace.rate_from}
+            regrowth.attribute.watchers.append(regrowth.changed)
+            regrowth.dead.watchers.append(regrowth.wake)
+            for attribute in limits | rates:
+                attribute.watchers.append(regrowth.wake)
+        self._watching = True
+
+
+def _rates_of(library: Library, archetype: str) -> dict[str, RegenerationRate]:
+    settings = library.settings[archetype].get(RegenerationSystem.name)
+    return settings.attributes if isinstance(settings, RegenerationSettings) else {}
