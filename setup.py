@@ -64,18 +64,26 @@ def extensions():
     for module in modules:
         module.sources = [os.path.relpath(source, ROOT) for source in module.sources]
         module.depends = []
-        if sys.platform != "win32":
-            # Fused multiply-adds would make this build's numbers differ from the interpreter's.
-            module.extra_compile_args = [
-                *module.extra_compile_args,
-                "-ffp-contract=off",
-                "-Wno-error",
-            ]
     return modules
 
 
 class BuildAllOrNone(build_ext):
     """With no working compiler the same source runs interpreted. Half a build would not run."""
+
+    def build_extensions(self):
+        flags, whole = [], []
+        if self.compiler.compiler_type == "unix":
+            # Fused multiply-adds would make this build's numbers differ from the interpreter's.
+            flags = ["-ffp-contract=off", "-w"]
+            if sys.platform == "linux" and "gcc" in " ".join(self.compiler.compiler_so[:2]):
+                # mypyc writes one large file; this spreads its optimisation over every core.
+                whole = ["-flto=auto", "-O2", "--param=max-inline-insns-auto=40", *flags]
+        for module in self.extensions:
+            extra = whole if module.name.endswith("__mypyc") else []
+            module.extra_compile_args = [*module.extra_compile_args, *(extra or flags)]
+            module.extra_link_args = extra
+        self.parallel = os.cpu_count()
+        super().build_extensions()
 
     def run(self):
         try:

@@ -145,7 +145,10 @@ class Crowd(Controls):
         """An attribute's current values; one entity; or, by a slice, mask or indices, a crowd."""
         if isinstance(key, str):
             current, rows = self._attribute(key).current.v, self.current_rows()
-            return float_array(vec[float]([current[row] if row else math.nan for row in rows]))
+            values = vec[float]([0.0] * len(rows))
+            for i in range(len(rows)):
+                values[i] = current[rows[i]] if rows[i] else math.nan
+            return float_array(values)
         if isinstance(key, (int, np.integer)) and -len(self) <= int(key) < len(self):
             return self._member(int(key))
         indices = to_indices(key, len(self._ids))

@@ -10,7 +10,7 @@ from gas.engine.aim import AT_ENTITY, NO_AIM
 from gas.engine.attempt import Attempt
 from gas.engine.records import REFUSE_SECOND, RESTART, Ability, Tag
 from gas.engine.spec import Spec, note_results
-from gas.engine.vectors import NO_INTS, gather_floats, gather_ints, int_at, span
+from gas.engine.vectors import NIL, NO_INTS, gather_floats, gather_ints, int_at, span
 from gas.refusal import Reason, Refusal
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def activate(engine: "Engine", attempt: Attempt, distinct: bool) -> vec[i64]:
         if len(ends) == 0:
             _activate_run(engine, attempt, results)
         for i in range(len(ends)):
-            _activate_run(engine, attempt.select(span(ends[i - 1] if i else 0, ends[i])), results)
+            _activate_run(engine, attempt.select(span(ends[i - 1] if i else NIL, ends[i])), results)
     finally:
         engine.ascend()
     return results
@@ -108,7 +108,7 @@ def _ready(engine: "Engine", attempt: Attempt) -> Attempt:
                 attempt.refuse(engine, i, Refusal(Reason.DESPAWNED, ability.name, "the owner"))
             else:
                 attempt.refuse(engine, i, Refusal(Reason.NOT_GRANTED, ability.name, ""))
-    for i in range(len(rows) if attempt.event is not None and ability.script is not None else 0):
+    for i in range(len(rows) if attempt.event is not None and ability.script is not None else NIL):
         if not attempt.is_refused(i) and not engine.scripts.should_respond(attempt, i):
             attempt.refuse(engine, i, None)
     if ability.recharge is not None or ability.cooldown_effect is not None:

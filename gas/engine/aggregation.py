@@ -105,6 +105,11 @@ def held_magnitude(engine: "Engine", effect: Effect, modifier: Modifier, slot: i
     return stacked(modifier.op, magnitude, pool.stacks.v[slot]) if effect.scales else magnitude
 
 
+def key_of(effect: Effect, modifier: Modifier, slot: i64) -> int:
+    """What a filter knows one held modifier by."""
+    return (int(slot) << MODIFIER_BITS) + effect.held.index(modifier)
+
+
 def aggregate(
     engine: "Engine", attribute: Attribute, rule: Rule, row: i64, value: float, last_channel: i64
 ) -> float:
@@ -121,16 +126,15 @@ def aggregate(
         slot = pool.chain.head.v[row]
         while slot:
             effect, since = engine.effect_in(slot), pool.active.v[slot]
-            for place in range(i64(len(effect.held)) if since else 0):
-                modifier = effect.held[place]
-                if modifier.attribute is not attribute or modifier.channel < channel:
+            for modifier in effect.held:
+                if modifier.attribute is not attribute or modifier.channel < channel or since == 0:
                     continue
                 if modifier.channel > channel:
                     next_channel = min(next_channel, modifier.channel)
                     continue
                 if modifier.gates and not counts(engine, modifier, slot):
                     continue
-                if left_out is not None and (slot << MODIFIER_BITS) + place in left_out:
+                if left_out is not None and key_of(effect, modifier, slot) in left_out:
                     continue
                 op, magnitude = modifier.op, modifier.constant
                 if modifier.slot >= 0 or effect.scales:
@@ -165,9 +169,9 @@ def aggregate(
 class Held:
     """One held modifier, for filters and explanations."""
 
-    def __init__(self, slot: i64, place: i64, modifier: Modifier, magnitude: float) -> None:
+    def __init__(self, slot: i64, key: int, modifier: Modifier, magnitude: float) -> None:
         self.slot = slot
-        self.key = (slot << MODIFIER_BITS) + place
+        self.key = key
         self.modifier = modifier
         self.magnitude = magnitude
 
@@ -177,8 +181,8 @@ def held_on(engine: "Engine", attribute: Attribute, row: i64) -> list[Held]:
     found = []
     for slot in engine.effects.of(row):
         effect = engine.effect_in(slot)
-        for place, modifier in enumerate(effect.held):
+        for modifier in effect.held:
             if modifier.attribute is attribute:
                 magnitude = held_magnitude(engine, effect, modifier, slot)
-                found.append(Held(slot, place, modifier, magnitude))
+                found.append(Held(slot, key_of(effect, modifier, slot), modifier, magnitude))
     return found

@@ -11,7 +11,7 @@ from gas.engine.magnitudes import executed
 from gas.engine.records import Effect, EffectFilter, FollowUp, Query
 from gas.engine.spec import NO_VALUES, Spec, note_results
 from gas.engine.timers import SHORTEST_SECONDS, to_lengths
-from gas.engine.vectors import NO_INTS, float_at, int_at, nonzero_at, span
+from gas.engine.vectors import NIL, NO_INTS, float_at, int_at, nonzero_at, span
 from gas.errors import GasError
 from gas.refusal import Reason, Refusal
 
@@ -38,7 +38,7 @@ def apply(engine: "Engine", spec: Spec, distinct: bool) -> vec[i64]:
         if len(ends) == 0:
             _apply_run(engine, spec, results)
         for i in range(len(ends)):
-            _apply_run(engine, spec.select(span(ends[i - 1] if i else 0, ends[i])), results)
+            _apply_run(engine, spec.select(span(ends[i - 1] if i else NIL, ends[i])), results)
     finally:
         engine.ascend()
     return results
@@ -161,7 +161,7 @@ def refusal_of(engine: "Engine", spec: Spec, index: i64) -> Refusal | None:
     effect, row, pool = spec.effect, spec.rows[index], engine.effects
     if engine.entities.token.v[row] == 0:
         return Refusal(Reason.DESPAWNED, effect.name, "the target")
-    slot = pool.first(row) if pool.immunities.get(row) else 0
+    slot = pool.first(row) if pool.immunities.get(row) else NIL
     while slot:
         holder, source = engine.effect_in(slot), int_at(spec.sources, index)
         for immunity in holder.immunities:

@@ -71,7 +71,7 @@ def change_base(
                 attribute, rows[i], op, float_at(magnitudes, i), cause, i, spares
             )
         elif rule.present and not rule.meta:
-            i = _store_from(engine, attribute, rule, rows, i, op, magnitudes)
+            i = store_from(engine, attribute, rule, rows, i, op, magnitudes)
             continue
         i += 1
     announce(engine, attribute, rows, before, NOBODY if cause is None else cause.sources, spares)
@@ -82,7 +82,7 @@ def refresh(engine: "Engine", attribute: Attribute, rows: vec[i64]) -> None:
     change_base(engine, attribute, rows, RECOMPUTE, ZERO, None, NO_ATTRIBUTES)
 
 
-def _store_from(
+def store_from(
     engine: "Engine",
     attribute: Attribute,
     rule: Rule,
@@ -91,7 +91,7 @@ def _store_from(
     op: i64,
     magnitudes: vec[float],
 ) -> i64:
-    """Change the rows from `start` on, while they have this rule. Returns where it stops."""
+    """Silently change the rows from `start` on, while they have this rule. Returns the stop."""
     bases, currents, held = attribute.base.v, attribute.current.v, attribute.held.v
     lows, highs, layouts = rule.minimums(), rule.maximums(), engine.layout.v
     each_low, each_high, each_magnitude = (
@@ -130,10 +130,10 @@ def overflow(attribute: Attribute) -> GasError:
 
 def _values_before(engine: "Engine", attribute: Attribute, rows: vec[i64]) -> vec[float]:
     """The current values, if anybody will want to know which of them change."""
-    wanted = attribute.watchers or engine.channels.attribute_changed.has_audience(attribute.topics)
-    if not wanted or not attribute.current.in_use:
-        return NO_FLOATS
-    return gather_floats(attribute.current.v, rows)
+    heard = engine.channels.attribute_changed.has_audience(attribute.topics)
+    if (heard or len(attribute.watchers) > 0) and attribute.current.in_use:
+        return gather_floats(attribute.current.v, rows)
+    return NO_FLOATS
 
 
 def announce(

@@ -13,7 +13,7 @@ from mypy_extensions import i64
 from gas.engine.columns import IntColumn
 from gas.engine.records import Effect
 from gas.engine.tables import ROW_MASK, Pool
-from gas.engine.vectors import NO_INTS, gather_ints, int_at, is_ascending, sorting_order, span
+from gas.engine.vectors import NIL, NO_INTS, gather_ints, int_at, is_ascending, sorting_order, span
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -40,8 +40,8 @@ def run_ends(
     was_alone = False
     for i in range(len(rows)):
         row = rows[i]
-        read_row = _row_in(int_at(read, i), size) if len(read) else 0
-        written_row = _row_in(int_at(written, i), size) if len(written) else 0
+        read_row = _row_in(int_at(read, i), size) if len(read) else NIL
+        written_row = _row_in(int_at(written, i), size) if len(written) else NIL
         alone = tangles and (is_entangled(engine, row) or is_entangled(engine, written_row))
         # A row that has only been written to has the negative mark: many may hit one target.
         touched = abs(marks[row]) == mark or abs(marks[read_row]) == mark
@@ -88,7 +88,7 @@ def has_repeats(engine: "Engine", ids: vec[i64]) -> bool:
 
 
 def _row_in(entity: i64, size: i64) -> i64:
-    return entity & ROW_MASK if entity & ROW_MASK < size else 0
+    return entity & ROW_MASK if entity & ROW_MASK < size else NIL
 
 
 def each_alone(count: i64) -> vec[i64]:
@@ -99,7 +99,7 @@ def each_alone(count: i64) -> vec[i64]:
 def split(items: vec[i64], ends: vec[i64]) -> vec[vec[i64]]:
     if len(ends) == 0:
         return vec[vec[i64]]([items])
-    return vec[vec[i64]]([items[ends[i - 1] if i else 0 : ends[i]] for i in range(len(ends))])
+    return vec[vec[i64]]([items[ends[i - 1] if i else NIL : ends[i]] for i in range(len(ends))])
 
 
 def independent(engine: "Engine", rows: vec[i64], distinct: bool) -> vec[vec[i64]]:
@@ -130,7 +130,7 @@ def waves(pool: Pool, definitions: IntColumn, slots: vec[i64]) -> vec[vec[i64]]:
     keys = vec[i64]([0] * len(slots))
     wave, last_owner = i64(0), i64(0)
     for i in range(len(slots)):
-        wave = wave + 1 if owners[slots[i]] == last_owner else 0
+        wave = wave + 1 if owners[slots[i]] == last_owner else NIL
         last_owner = owners[slots[i]]
         keys[i] = (wave << DEFINITION_BITS) + numbers[slots[i]]
     return grouped(slots, keys)
@@ -161,7 +161,7 @@ def repeats(items: vec[i64]) -> vec[i64]:
     """Run ends such that no run has an item twice. 0 may repeat."""
     ends = vec[i64]()
     seen: set[int] = set()
-    for i in range(len(items) if len(items) > 1 else 0):
+    for i in range(len(items) if len(items) > 1 else NIL):
         if items[i] and items[i] in seen:
             ends, seen = append(ends, i), set()
         seen.add(items[i])

@@ -6,6 +6,7 @@ from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from gas.engine.columns import DERIVED, CountColumn
+from gas.engine.vectors import NIL
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -77,7 +78,7 @@ class Channel:
         """The indices of the rows for which somebody wants an event on one of these topics."""
         indices = vec[i64]()
         audiences = self._audiences_of(topics)
-        for i in range(len(rows) if audiences else 0):
+        for i in range(len(rows) if audiences else NIL):
             for audience in audiences:
                 if audience.wants(rows[i]):
                     indices = append(indices, i)

@@ -13,6 +13,7 @@ from librt.vecs import extend, vec
 from mypy_extensions import i32, i64
 
 from gas.engine.vectors import (
+    NIL,
     float_array,
     gather_floats,
     gather_ints,
@@ -182,7 +183,7 @@ class CountColumn(Column):
 
     def get(self, slot: i64) -> i64:
         """The count at `slot`, whether or not the column is in use."""
-        return i64(self.v[slot]) if slot < len(self.v) else 0
+        return i64(self.v[slot]) if slot < len(self.v) else NIL
 
     def add(self, slots: vec[i64], change: i64) -> None:
         self.use()

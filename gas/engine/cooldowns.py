@@ -10,7 +10,7 @@ from gas.engine import application, captures, costs, lifetime
 from gas.engine.attempt import Attempt
 from gas.engine.records import Ability, Effect
 from gas.engine.timers import to_seconds
-from gas.engine.vectors import NO_INTS, gather_ints, int_at
+from gas.engine.vectors import NIL, NO_INTS, gather_ints, int_at
 from gas.refusal import Reason, Refusal
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def _is_held_up(engine: "Engine", ability: Ability, row: i64) -> bool:
 def charges_of(engine: "Engine", ability: Ability, row: i64) -> i64:
     if _is_held_up(engine, ability, row):
         return 0
-    slot = _record_of(engine, ability, row) if ability.recharge is not None else 0
+    slot = _record_of(engine, ability, row) if ability.recharge is not None else NIL
     return max(ability.charges - _spent(engine, slot), 0) if slot else ability.charges
 
 
@@ -154,7 +154,7 @@ def _spend_charges(
     ready_at, spent, length, now = pool.ready_at.v, pool.spent.v, pool.length.v, engine.now
     for i in range(len(slots)):
         slot, wait = slots[i], int_at(lengths, i)
-        missing = 0 if spent[slot] <= 1 and ready_at[slot] <= now else _spent(engine, slot)
+        missing = NIL if spent[slot] <= 1 and ready_at[slot] <= now else _spent(engine, slot)
         ready_at[slot] = _next_return(engine, slot) if missing else now + wait
         spent[slot] = missing + 1
         length[slot] = wait

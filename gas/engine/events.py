@@ -10,7 +10,7 @@ from gas.engine import activation
 from gas.engine.aim import AT_ENTITY, AT_NOTHING, Aim
 from gas.engine.attempt import Attempt
 from gas.engine.records import Ability, Tag
-from gas.engine.vectors import int_at
+from gas.engine.vectors import NIL, int_at
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -54,7 +54,7 @@ def send(
 def _trigger(engine: "Engine", attempt: Attempt) -> None:
     ability, rows = attempt.ability, attempt.rows
     # An ability answers an event even if whoever caused it has gone since.
-    targets = vec[i64]([t if engine.entities.row_of(t) else 0 for t in attempt.aim.targets])
+    targets = vec[i64]([t if engine.entities.row_of(t) else NIL for t in attempt.aim.targets])
     attempt.aim = Aim(vec[i64]([AT_ENTITY if t else AT_NOTHING for t in targets]), targets)
     holders = vec[i64](
         [i for i in range(len(rows)) if activation.best_grant(engine, ability, rows[i])]

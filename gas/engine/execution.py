@@ -55,7 +55,12 @@ def execute_modifiers(
     """Apply modifiers to the bases in turn. If one fails on a lone row, all are undone."""
     rejections, alone = engine.rejections, len(spec.rows) == 1
     undo = None
-    if alone and len(modifiers) > 1 and engine.layouts[engine.layout.v[spec.rows[0]]].hooked:
+    if (
+        alone
+        and engine.any_hooks
+        and len(modifiers) > 1
+        and engine.layouts[engine.layout.v[spec.rows[0]]].hooked
+    ):
         undo = engine.catalog.undo_point(spec.rows[0], modifiers)
     for place, modifier in enumerate(modifiers):
         execute_modifier(engine, spec, modifier, magnitudes[place])

@@ -11,7 +11,7 @@ from gas.engine.aim import NO_AIM
 from gas.engine.attempt import Attempt
 from gas.engine.captures import NOTHING_GIVEN
 from gas.engine.records import KEEP_GRANT, OVERLAP, REVOKE_NOW, Ability, Grant, Tag
-from gas.engine.vectors import NOBODY, gather_ints, nonzero_at
+from gas.engine.vectors import NIL, NOBODY, gather_ints, nonzero_at
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -65,7 +65,7 @@ def give_from(engine: "Engine", grants: list[Grant], rows: vec[i64], origins: ve
 def take_back(engine: "Engine", grants: list[Grant], rows: vec[i64], origins: vec[i64]) -> None:
     for grant in grants:
         slots = vec[i64]()
-        for i in range(len(rows) if grant.on_removal != KEEP_GRANT else 0):
+        for i in range(len(rows) if grant.on_removal != KEEP_GRANT else NIL):
             for slot in _given_by(engine, grant.ability, rows[i], origins[i]):
                 slots = append(slots, slot)
         if grant.on_removal == REVOKE_NOW:

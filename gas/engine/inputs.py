@@ -10,7 +10,7 @@ from gas.engine.aim import NO_AIM, Aim
 from gas.engine.attempt import Attempt
 from gas.engine.captures import NOTHING_GIVEN
 from gas.engine.records import CASTING, HELD, Ability, Tag
-from gas.engine.vectors import gather_ints, span
+from gas.engine.vectors import NIL, gather_ints, span
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -26,7 +26,7 @@ def press(engine: "Engine", tag: Tag, rows: vec[i64], aim: Aim) -> vec[bool]:
     for i in range(len(rows)):
         tag.pressed.v[rows[i]] = 1
         awaited = channel.is_awaited(tag.name, rows[i])
-        slot, wave = (0 if awaited and consumable else pool.first(rows[i])), i64(0)
+        slot, wave = (NIL if awaited and consumable else pool.first(rows[i])), i64(0)
         while slot:
             number = pool.ability.v[slot]
             if pool.input.v[slot] == tag.number and not (
@@ -95,7 +95,7 @@ def retry(engine: "Engine", slots: vec[i64]) -> None:
         if grant == 0 or not _is_wanted(engine, grant, buffered):
             lapsed = append(lapsed, slot)
         elif pool.not_before.v[slot] <= engine.now:
-            wave, last_row = (wave + 1 if row == last_row else 0), row
+            wave, last_row = (wave + 1 if row == last_row else NIL), row
             due, grants = append(due, slot), append(grants, grant)
             keys = append(keys, (wave << batching.DEFINITION_BITS) + all_grants.ability.v[grant])
     pool.remove(lapsed)

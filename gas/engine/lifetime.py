@@ -18,7 +18,7 @@ from gas.engine import (
 )
 from gas.engine.records import Effect
 from gas.engine.spec import Spec
-from gas.engine.vectors import NO_INTS, gather_ints, nonzero_at
+from gas.engine.vectors import NIL, NO_INTS, gather_ints, nonzero_at
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -63,7 +63,7 @@ def retest(engine: "Engine", rows: vec[i64]) -> None:
     pool = engine.effects
     slots = vec[i64]()
     for row in rows:
-        slot = pool.first(row) if pool.conditional.get(row) else 0
+        slot = pool.first(row) if pool.conditional.get(row) else NIL
         while slot:
             if engine.effect_in(slot).is_conditional():
                 slots = append(slots, slot)
@@ -236,7 +236,7 @@ def expire(engine: "Engine", slots: vec[i64]) -> None:
 def ends_at(engine: "Engine", slot: i64) -> i64:
     """When the effect's last stack is due to expire, or 0 if it is infinite."""
     later = engine.effects.later_ends.get(slot)
-    return engine.expiry_timer.due.get(slot) + (i64(later[-1]) if later else 0)
+    return engine.expiry_timer.due.get(slot) + (i64(later[-1]) if later else NIL)
 
 
 def shift_end(engine: "Engine", slot: i64, by: i64) -> None:

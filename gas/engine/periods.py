@@ -69,9 +69,13 @@ def _execute(
         for modifier in effect.rates:
             rates = execution.magnitudes_of(spec, modifier, effect.scales)
             amounts, settled_at, now = vec[float]([0.0] * len(slots)), pool.settled_at.v, engine.now
+            since, seconds, always = now, 0.0, len(modifier.gates) == 0
             for i in range(len(slots)):
-                if not modifier.gates or execution.passes_gates(spec, modifier, i):
-                    amounts[i] = float_at(rates, i) * to_seconds(now - settled_at[slots[i]])
+                if settled_at[slots[i]] != since:
+                    since = settled_at[slots[i]]
+                    seconds = to_seconds(now - since)
+                if always or execution.passes_gates(spec, modifier, i):
+                    amounts[i] = float_at(rates, i) * seconds
             accruals.append(Accrual(spec, modifier, amounts))
         if effect.rates:
             pool.settled_at.fill(slots, engine.now)

@@ -19,9 +19,9 @@ from gas.engine import (
     runs,
     tags,
 )
-from gas.engine.aggregation import current_over, rule_of
+from gas.engine.aggregation import rule_of
 from gas.engine.records import OVERRIDE, Archetype, Attribute, Layout, Rule
-from gas.engine.vectors import ONE, ZERO, float_at, gather_floats, gather_ints, nonzero_at
+from gas.engine.vectors import ONE, ZERO, gather_floats, gather_ints, nonzero_at
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -80,11 +80,8 @@ def _initialise(
 ) -> None:
     """Give an attribute its first value. That is no change, so no hook or listener hears of it."""
     starting = _starting_values(attribute, rule, rows, values)
-    for i in range(len(rows)):
-        row = rows[i]
-        base = rule.limit(row, attributes.next_base(rule, OVERRIDE, 0.0, float_at(starting, i)))
-        attribute.base.v[row] = base
-        attribute.current.v[row] = current_over(engine, attribute, rule, row, base)
+    if len(rows):
+        attributes.store_from(engine, attribute, rule, rows, 0, OVERRIDE, starting)
 
 
 def _reset(

@@ -6,7 +6,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine.records import Effect
-from gas.engine.vectors import NO_INTS, gather_ints, pick_floats, pick_ints
+from gas.engine.vectors import NIL, NO_INTS, gather_ints, pick_floats, pick_ints
 
 ONE_STACK: Final = vec[i64]([1])
 NO_VALUES: Final = vec[vec[float]]()
@@ -40,7 +40,7 @@ class Spec:
         self.places = NO_INTS  # where each row stood in the call, once some have been dropped
 
     def context_at(self, index: i64) -> object:
-        return self.contexts[index if len(self.contexts) > 1 else 0]
+        return self.contexts[index if len(self.contexts) > 1 else NIL]
 
     def select(self, indices: vec[i64]) -> "Spec":
         """The same spec for some of its rows. `indices` ascend."""

@@ -16,7 +16,7 @@ from gas.engine.records import (
     Stacking,
 )
 from gas.engine.spec import Spec
-from gas.engine.vectors import gather_ints, int_at, nonzero_at
+from gas.engine.vectors import NIL, gather_ints, int_at, nonzero_at
 from gas.refusal import Reason, Refusal
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def apply(engine: "Engine", spec: Spec, rules: Stacking, results: vec[i64]) -> N
 def _stacks_to_join(engine: "Engine", spec: Spec, rules: Stacking) -> vec[i64]:
     pool, number = engine.effects, spec.effect.number
     found = pool.find_each(spec.rows, pool.effect, number)
-    for i in range(len(found) if rules.by_source else 0):
+    for i in range(len(found) if rules.by_source else NIL):
         slot, source = found[i], int_at(spec.sources, i)
         while slot and (pool.effect.v[slot] != number or pool.source.v[slot] != source):
             slot = pool.next.v[slot]

@@ -7,7 +7,7 @@ from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from gas.engine.columns import DERIVED, Column, FloatColumn, IntColumn
-from gas.engine.vectors import gather_ints, is_ascending, sorting_order, span
+from gas.engine.vectors import NIL, gather_ints, is_ascending, sorting_order, span
 from gas.errors import GasError
 
 ROW_BITS: Final = 24
@@ -210,7 +210,7 @@ class Entities(Table):
     def row_of(self, entity: i64) -> i64:
         """The row of the living entity with this id, or 0."""
         row = entity & ROW_MASK
-        return row if row < self.size and self.id.v[row] == entity and self.token.v[row] else 0
+        return row if row < self.size and self.id.v[row] == entity and self.token.v[row] else NIL
 
     def rows_of(self, entities: vec[i64]) -> vec[i64]:
         return vec[i64]([self.row_of(entity) for entity in entities])
@@ -340,7 +340,7 @@ class Pool(Table):
         """`find` for each of `rows`."""
         found = vec[i64]([0] * len(rows))
         head, following, values = self.chain.head.v, self.next.v, column.v
-        for i in range(len(rows) if self.live else 0):
+        for i in range(len(rows) if self.live else NIL):
             slot = head[rows[i]]
             while slot and values[slot] != value:
                 slot = following[slot]

@@ -20,6 +20,9 @@ BoolArray = npt.NDArray[np.bool_]
 TOLERANCE: Final = 1e-9
 """Bounds, costs and thresholds compare within this."""
 
+NIL: Final[i64] = 0
+"""For `x if c else NIL`: beside an i64, a plain 0 would make mypyc box the result."""
+
 NO_INTS: Final = vec[i64]()
 NO_FLOATS: Final = vec[float]()
 NOBODY: Final = vec[i64]([0])
@@ -28,11 +31,11 @@ ONE: Final = vec[float]([1.0])
 
 
 def float_at(values: vec[float], index: i64) -> float:
-    return values[index] if len(values) > 1 else values[0]
+    return values[index if len(values) > 1 else NIL]
 
 
 def int_at(values: vec[i64], index: i64) -> i64:
-    return values[index] if len(values) > 1 else values[0]
+    return values[index if len(values) > 1 else NIL]
 
 
 def gather_floats(values: vec[float], indices: vec[i64]) -> vec[float]:
