@@ -3,7 +3,7 @@
 import tracemalloc
 
 import numpy as np
-from arena import DEFINITIONS, LIBRARY, arena
+from arena import DEFINITIONS, LIBRARY, Windup, arena
 from harness import best, check, timed, workload
 
 from gas import Attribute, AttributeSet, World
@@ -43,7 +43,7 @@ class Watched(AttributeSet):
         return max(value, 0)
 
 
-MIXED = load(DEFINITIONS, EXTRA, attribute_sets=[Watched])
+MIXED = load(DEFINITIONS, EXTRA, scripts=[Windup], attribute_sets=[Watched])
 
 
 def mixed(size):
@@ -172,7 +172,7 @@ def big_library(size):
         }
         for number in range(size)
     }
-    world = World(load(DEFINITIONS, {"effects": effects}))
+    world = World(load(DEFINITIONS, {"effects": effects}, scripts=[Windup]))
     crowd, random = world.spawn_many("Unit", 10_000), np.random.default_rng(0)
     parts = [(name, crowd[random.choice(10_000, 50, replace=False)]) for name in effects]
 
