@@ -15,12 +15,13 @@ from gas import events
 from gas.component import AbilitySystemComponent, component_in
 from gas.engine import batching
 from gas.engine.channels import EVERY_TOPIC, Channel
-from gas.engine.vectors import nonzero_at
+from gas.engine.vectors import int_array, nonzero_at, to_ints
 from gas.errors import GasError
 from gas.names import Names, lineage
 
 if TYPE_CHECKING:
     from gas.controls import Controls
+    from gas.library import Library
     from gas.system import Rows
     from gas.world import World
 
@@ -93,6 +94,24 @@ class Signal(blinker.NamedSignal, Generic[E]):
             return sender.token or -1
         raise GasError(f"sender must be one of this world's entities, not {sender!r:.60}")
 
+    def rename_topics(self, library: Library, find: Callable[[str, str], str | None]) -> None:
+        """Follow a world to another library. `find` gives an old name's new one, by section."""
+        if self._topics is None:
+            return
+        section = next(
+            s for s, names in library.sections.items() if names.kind == self._topics.kind
+        )
+        self._topics = library.sections[section]
+        for topics in self._connections.values():
+            connected = list(topics.items())
+            topics.clear()
+            for old, connections in connected:
+                new = find(section, old) or old
+                topics.setdefault(new, []).extend(connections)
+                for connection in connections:
+                    self.channel.count_listener(old, connection.row, -1)
+                    self.channel.count_listener(new, connection.row, 1)
+
     def forget(self, token: int) -> None:
         """Drop the connections to an entity that can never come back."""
         self._drop(token, lambda connected: True)
@@ -143,6 +162,8 @@ class Signals:
     def __init__(self, world: World) -> None:
         self._engine = world.engine
         self._all: list[Signal[Any]] = []
+        self.unheard_cues = 0
+        """After a load, the token of the newest effect whose cues no listener has seen start."""
         self._moments = count()
         self._snapshots: weakref.WeakKeyDictionary[object, int] = weakref.WeakKeyDictionary()
         self._departed: deque[tuple[int, AbilitySystemComponent]] = deque()
@@ -182,10 +203,20 @@ class Signals:
     def replay_cues(self, entities: Controls | None = None) -> None:
         """Send `while_active` for each lasting cue that is on, to catch a latecomer up."""
         engine = self._engine
+        if entities is None:
+            self.unheard_cues = 0
         rows = (engine.world.entities() if entities is None else entities).current_rows()
-        slots = engine.effects.in_order(
-            nonzero_at(engine.effects.active.v, engine.effects.of_all(rows))
-        )
+        self._replay(engine.effects.of_all(rows))
+
+    def start_unheard_cues(self) -> None:
+        pool, newest, self.unheard_cues = self._engine.effects, self.unheard_cues, 0
+        if self.cue.channel.listening:
+            slots = pool.live_slots()
+            self._replay(to_ints(int_array(slots)[pool.token.read(slots) <= newest]))
+
+    def _replay(self, slots: Rows) -> None:
+        engine = self._engine
+        slots = engine.effects.in_order(nonzero_at(engine.effects.active.v, slots))
         with engine:
             for run in batching.effect_runs(engine, slots):
                 engine.report.lasting_cues(engine.effect_in(run[0]), run, ("while_active",))

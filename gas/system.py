@@ -36,7 +36,8 @@ class System:
 
     Hand the class to `load(systems=...)`. Each world makes one instance, which `world.system(cls)`
     returns. Register columns and steps in `__init__`. Snapshots, checksums and saves then cover
-    those columns, so keep no other state that play changes.
+    those columns, so keep no other state that play changes. `world.reload` runs `__init__` again
+    on the same instance, so handles should reach its columns through it.
     """
 
     name: ClassVar[str]
@@ -80,7 +81,10 @@ class System:
         """The columns were replaced: forget anything that was cached from them."""
 
     def on_install(self, rows: Rows) -> None:
-        """Members came from a save or another world: work out their `DERIVED` columns."""
+        """Members came from a save or another world: work out their `DERIVED` columns.
+
+        It must change nothing else. Raise a `GasError` to refuse values that play cannot produce.
+        """
 
     def targeting(self, settings: Any) -> Targeting:
         """Turn one ability's `targeting_settings` into the functions that the engine calls."""
@@ -116,8 +120,10 @@ class System:
 
     def signal(self, name: str) -> Signal[Any]:
         """A signal that the system emits through `signal.channel`."""
-        channel = Channel(self.engine, self._own(name))
-        return self.world.signals.add(channel)
+        for signal in self.world.signals:
+            if signal.name == self._own(name):
+                return signal  # from before a reload, with its listeners
+        return self.world.signals.add(Channel(self.engine, self._own(name)))
 
     def step(self, phase: Phase, run: Callable[[Rows], None]) -> None:
         """Call `run` with the members' rows in this phase of every tick, while there are any."""

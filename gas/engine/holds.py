@@ -81,7 +81,11 @@ def release(engine: "Engine", rows: vec[i64], holders: vec[i64]) -> None:
             tag, row = engine.tag_numbered(pool.tag.v[slot]), vec[i64]([pool.owner.v[slot]])
             flips = tags.count(engine, tag, row, -1, flips)
     tags.react(engine, flips)
-    effects = vec[i64]([held_effect(engine, slot) for slot in released])
+    let_go(engine, vec[i64]([held_effect(engine, slot) for slot in released]))
+
+
+def let_go(engine: "Engine", effects: vec[i64]) -> None:
+    """Each of the effects has lost a holder. 0 is one that has ended already."""
     # A stack may be held twice over, and each hold takes one away.
     for run in batching.split(effects, batching.repeats(effects)):
         living, counts = nonzero_at(engine.effects.token.v, run), engine.effects.holders

@@ -41,7 +41,7 @@ def spawn(
     randomness.reseed(engine, rows, engine.seed)
     values = {**archetype.starting_values, **values}
     for attribute in layout.attributes:
-        _initialise(engine, attribute, attribute.rules[layout.number], rows, values)
+        initialise(engine, attribute, attribute.rules[layout.number], rows, values)
     if engine.channels.spawned.listening:
         engine.report.lifecycle(engine.channels.spawned, rows)
     for system, _ in archetype.systems:
@@ -71,7 +71,7 @@ def _starting_values(
     return vec[float]([rule.default]) if leader is None else gather_floats(leader.current.v, rows)
 
 
-def _initialise(
+def initialise(
     engine: "Engine",
     attribute: Attribute,
     rule: Rule,
@@ -128,7 +128,7 @@ def change_layout(engine: "Engine", row: i64, layout: Layout) -> None:
             attribute.current.put(rows, ZERO)
     for attribute in layout.attributes:
         if attribute not in old.attributes:
-            _initialise(engine, attribute, rule_of(engine, attribute, row), rows, {})
+            initialise(engine, attribute, rule_of(engine, attribute, row), rows, {})
     for attribute in layout.attributes:
         attributes.refresh(engine, attribute, rows)
 

@@ -181,5 +181,5 @@ class Scripts:
         """A wait on an entity that is going can only time out, so it does that now."""
         engine = self.engine
         for row in rows if engine.waits.live else rows[:0]:
-            for slot in engine.waits.watching.of(row):
+            for slot in engine.waits.in_order(engine.waits.watching.of(row)):
                 engine.react("a despawn", partial(waits.time_out, engine, slot))

@@ -51,12 +51,16 @@ def add(engine: "Engine", run: i64, terms: tuple[Any, ...], watched: i64, length
     if terms[0] == "time":
         return
     pool.watched.v[slot] = watched
-    row = engine.entities.row_of(watched)
+    watch(engine, slot, 1)
+    look(engine, slot)
+
+
+def look(engine: "Engine", slot: i64) -> None:
+    """End a wait whose entity has gone, or whose condition holds already."""
+    terms, row = engine.waits.terms.v[slot], engine.entities.row_of(engine.waits.watched.v[slot])
     if row == 0:
         engine.react("a despawn", partial(time_out, engine, slot))
-        return
-    watch(engine, slot, 1)
-    if _is_met_already(engine, row, terms):
+    elif _is_met_already(engine, row, terms):
         engine.react(terms[1], partial(_wake, engine, slot, _event_of_now(engine, row, terms)))
 
 
