@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from gas.catalog import Catalog
 from gas.component import AbilitySystemComponent, component_in
 from gas.controls import Controls
 from gas.crowd import Crowd, crowd_in, crowd_of
-from gas.engine import batching, population
+from gas.engine import batching, population, randomness
 from gas.engine.schedule import pass_time, skip_idle_ticks
 from gas.engine.state import Engine
 from gas.engine.timers import LONGEST_SECONDS, UNITS_PER_SECOND, to_seconds
@@ -22,6 +22,7 @@ from gas.engine.vectors import nonzero_at, to_floats, to_ints, to_number
 from gas.errors import GasError, unknown_name
 from gas.library import Library
 from gas.reports import Reports
+from gas.saving import reloading, travelling, worlds
 from gas.scripting.scripts import Scripts
 from gas.signals import Signals
 from gas.state import Snapshot
@@ -29,6 +30,9 @@ from gas.system import Rows, System
 
 if TYPE_CHECKING:
     import numpy.typing as npt
+
+    from gas.saving.encoding import FilePath
+    from gas.saving.renaming import Renames
 
 S = TypeVar("S", bound=System)
 
@@ -61,11 +65,13 @@ class World:
         self.time_scale = 1.0
         self.max_catch_up = max_catch_up
         """The most ticks that one `advance` runs; time beyond them is dropped."""
-        self._partial_tick = 0.0
+        self.partial_tick = 0.0
+        self.data: dict[Any, Any] = {}
+        """The game's own plain data. It is part of the state: saved, rewound and checksummed."""
 
         # Rounded up, so that a timer of one second is due by the tick that completes the second.
         tick_length = math.ceil(UNITS_PER_SECOND / tick_rate - 1e-6)
-        self.engine = Engine(self, tick_length, _whole(seed, "seed", -(2**63)) % 2**62)
+        self.engine = Engine(self, tick_length, _seed(seed) or 0)
         self.engine.catalog = Catalog(self)
         self.engine.report = Reports(self.engine)
         self.engine.scripts = Scripts(self.engine)
@@ -99,13 +105,15 @@ class World:
     @property
     def tick_fraction(self) -> float:
         """How far `advance` is into the next tick, from 0 to 1, for drawing between ticks."""
-        return max(self._partial_tick, 0.0)
+        return max(self.partial_tick, 0.0)
 
     def step(self, ticks: int = 1) -> None:
         """Run whole ticks. If users' code raises, its tick finishes and the rest do not run."""
         engine = self.engine
         last_tick = engine.tick + self._require_ticks(ticks)
         phases = engine.phases
+        if self.signals.unheard_cues:
+            self.signals.start_unheard_cues()
         engine.ticking = True
         try:
             while engine.tick < last_tick and engine.error is None:
@@ -127,13 +135,13 @@ class World:
         self.require_idle("advance")
         if self.paused:
             return 0
-        owed = self._partial_tick + min(seconds * self.time_scale, 1e10) * self.tick_rate
+        owed = self.partial_tick + min(seconds * self.time_scale, 1e10) * self.tick_rate
         ticks = math.floor(owed + TICK_SLACK)
         remainder = owed - ticks
         if self.max_catch_up is not None:
             ticks = min(ticks, _whole(self.max_catch_up, "max_catch_up", 1))
         self._require_ticks(ticks)
-        self._partial_tick = float(remainder)
+        self.partial_tick = float(remainder)
         self.step(ticks)
         return ticks
 
@@ -191,15 +199,17 @@ class World:
     def despawn(self, entities: AbilitySystemComponent | Crowd) -> None:
         """Remove an entity or a crowd. Their runs are cancelled. Doing it twice does nothing."""
         engine = self.engine
-        if not isinstance(entities, Controls) or entities.engine is not engine:
-            raise GasError(
-                f"despawn takes an entity or a crowd of this world, not {entities!r:.60}"
-            )
+        self._own(entities, "despawn")
         with engine:
             for run in batching.independent(
                 engine, entities.current_rows(), entities.is_distinct()
             ):
                 population.despawn(engine, nonzero_at(engine.entities.token.v, run))
+
+    def _own(self, entities: object, call: str) -> Controls:
+        if not isinstance(entities, Controls) or entities.engine is not self.engine:
+            raise GasError(f"{call} takes an entity or a crowd of this world, not {entities!r:.60}")
+        return entities
 
     def entity(self, entity_id: int) -> AbilitySystemComponent:
         """The living entity that has this id."""
@@ -238,33 +248,94 @@ class World:
             rows = to_ints(np.array(rows, np.int64)[chosen])
         return crowd_in(engine, rows)
 
-    # State.
+    # State. docs/saves.md describes all of this.
 
     def snapshot(self) -> Snapshot:
         """A copy of the whole state, for `restore`."""
         self.require_idle("take a snapshot", listeners_may=True)
-        engine = self.engine
-        snapshot = Snapshot(
-            engine, engine.tick, engine.seed, self._partial_tick, engine.copy_tables()
-        )
+        snapshot = state.snapshot_of(self)
         self.signals.keep_listeners_for(snapshot)
         return snapshot
 
-    def restore(self, snapshot: Snapshot) -> None:
-        """Go back to a snapshot of this world. No signal is sent, and listeners stay connected."""
+    def restore(self, snapshot: Snapshot, seed: int | None = None) -> None:
+        """Go back to a snapshot. No signal is sent, and listeners stay connected.
+
+        It may be another world's. With a `seed`, every random stream starts afresh from that.
+        """
         self.require_idle("restore")
-        engine = self.engine
-        if not isinstance(snapshot, Snapshot) or snapshot.engine is not engine:
-            raise GasError(f"restore takes a snapshot of this world, not {snapshot!r:.60}")
-        engine.adopt_tables(snapshot.tables, snapshot.tick)
-        engine.seed, self._partial_tick = snapshot.seed, snapshot.partial_tick
-        for system in self.systems:
-            system.on_restore()
+        if not isinstance(snapshot, Snapshot):
+            raise GasError(f"restore takes the result of snapshot(), not {snapshot!r:.60}")
+        seed = _seed(seed)
+        if snapshot.catalog is self.engine.catalog:
+            state.rewind(self, snapshot)
+        else:
+            worlds.restore_foreign(self, snapshot)
+        if seed is not None:
+            self.engine.seed = seed
+            randomness.reseed(self.engine, self.engine.entities.live_slots(), seed)
 
     def checksum(self) -> str:
         """A digest of the whole state. Equal states give equal digests, in any build."""
         self.require_idle("take a checksum", listeners_may=True)
-        return state.checksum(self.engine)
+        return state.checksum(state.capture_world(self))
+
+    def clone(self, seed: int | None = None) -> Self:
+        """An independent world in the same state, with no listeners. Ids name the same entities."""
+        twin: Self = worlds.rebuilt(*self.__reduce__()[1])
+        if seed is not None:
+            twin.restore(twin.snapshot(), seed)
+        return twin
+
+    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
+        self.require_idle("copy a world", listeners_may=True)
+        pace = {name: getattr(self, name) for name in ("paused", "time_scale", "max_catch_up")}
+        return worlds.rebuilt, (type(self), self.library, state.capture_world(self), pace)
+
+    def save(self, path: FilePath) -> None:
+        """Write the whole state to a file. If that fails, any earlier file is left whole."""
+        self.require_idle("save", listeners_may=True)
+        worlds.save(self, path)
+
+    @classmethod
+    def load(
+        cls,
+        path: FilePath,
+        library: Library,
+        *,
+        renamed: Renames | None = None,
+        drop_missing: bool = False,
+    ) -> Self:
+        """A world from a save, under definitions that may have changed since.
+
+        `renamed` is like `{"effects": {"Old": "New"}}`. If the save uses anything that no longer
+        exists, the error lists it all, unless `drop_missing` says to go on without it.
+        """
+        return worlds.load(cls, path, library, renamed, drop_missing)
+
+    def reload(
+        self, library: Library, *, renamed: Renames | None = None, drop_missing: bool = False
+    ) -> None:
+        """Move onto changed definitions, as a save and a load would, keeping handles and listeners.
+
+        If the state does not fit them, this raises and nothing changes.
+        """
+        self.require_idle("reload")
+        reloading.reload(self, library, renamed, drop_missing)
+
+    def export_entity(self, entities: AbilitySystemComponent | Crowd) -> bytes:
+        """An entity, or a party of them, with all that it owns, for `import_entity`."""
+        return travelling.export(self._own(entities, "export_entity"))
+
+    def import_entity(
+        self, exported: bytes, *, renamed: Renames | None = None, drop_missing: bool = False
+    ) -> Any:
+        """Bring in what was exported, as a new entity or crowd. Its timers keep their time left."""
+        self.require_idle("import an entity")
+        return travelling.admit(self, exported, renamed, drop_missing)
+
+
+def _seed(seed: int | None) -> int | None:
+    return None if seed is None else _whole(seed, "seed", -(2**63)) % 2**62
 
 
 def _whole(value: Any, what: str, least: int) -> int:

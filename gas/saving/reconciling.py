@@ -1,0 +1,242 @@
+"""Bringing installed entities into line with definitions that have changed since their capture.
+
+This is ordinary play: hooks run and signals are sent.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gas.engine import (
+    application,
+    attributes,
+    batching,
+    captures,
+    equipment,
+    grants,
+    holds,
+    lifetime,
+    population,
+    records,
+    runs,
+    tags,
+)
+from gas.engine.magnitudes import Constant
+from gas.engine.timers import SHORTEST_SECONDS, to_lengths
+from gas.engine.vectors import (
+    NO_FLOATS,
+    ONE,
+    ZERO,
+    gather_ints,
+    int_array,
+    nonzero_at,
+    to_floats,
+    to_ints,
+)
+from gas.saving.deriving import by_number
+from gas.scripting import waits
+from gas.state import ENTITIES, rows_of
+
+if TYPE_CHECKING:
+    from gas.engine.records import Archetype, Effect
+    from gas.engine.state import Engine
+    from gas.saving.translating import Translation
+    from gas.system import Rows
+
+
+def reconcile(engine: Engine, translation: Translation) -> None:
+    """Call inside `with engine`."""
+    sheet = translation.sheets[ENTITIES]
+    all_rows, kept = rows_of(sheet.owners), ~sheet.doomed
+    rows = to_ints(all_rows[kept])
+    layouts = np.broadcast_to(np.frombuffer(translation.legend.layout, np.int64), sheet.count)
+    for place, old in enumerate(translation.legend.layouts):
+        had = {translation.names.find("attributes", name) for name in old}
+        _change_attributes(engine, to_ints(all_rows[kept & (layouts == place)]), had)
+    pool = engine.effects
+    for number, slots in by_number(pool.effect, pool.of_all(rows)):
+        _retune(engine, engine.effects_by_number[number], slots, translation.unknown_values[number])
+    for number, alike in by_number(engine.layout, rows):
+        for attribute in engine.layouts[number].attributes:
+            attributes.refresh(engine, attribute, alike)
+    for name, new, chosen in translation.groups("archetypes", translation.old_archetypes):
+        gifts: set[object] = {
+            (section, translation.names.find(section, gift) or gift)
+            for section, given in translation.legend.archetypes[name].items()
+            for gift in given
+        }
+        _give_additions(engine, engine.catalog.archetype(new), to_ints(all_rows[chosen]), gifts)
+    _follow_givers(engine, rows)
+    _withdraw_dropped(engine, translation)
+    _look_again(engine, nonzero_at(engine.entities.token.v, rows))
+
+
+def _change_attributes(engine: Engine, rows: Rows, had: set[str | None]) -> None:
+    for number, alike in by_number(engine.layout, rows):
+        present = engine.layouts[number].attributes
+        for attribute in {engine.attribute(name) for name in had if name} - {*present}:
+            for column in (attribute.base, attribute.current):
+                if column.in_use:
+                    column.put(alike, ZERO)
+        for kind, same in by_number(engine.archetype, alike):
+            values = engine.catalog.archetype_numbered(kind).starting_values
+            for attribute in present:
+                if attribute.name not in had:
+                    population.initialise(engine, attribute, attribute.rules[number], same, values)
+
+
+def _retune(engine: Engine, effect: Effect, slots: Rows, unknown: list[int]) -> None:
+    """An active effect takes its new magnitudes, and keeps its time left."""
+    pool, spec = engine.effects, captures.stored_spec(engine, effect, slots)
+    for item in effect.inputs:
+        if item.slot in unknown:
+            fixed = not item.is_capture()
+            spec.values[item.slot] = to_floats(item.default, 1, item.key) if fixed else NO_FLOATS
+    if unknown:
+        captures.capture(engine, spec, True)
+    captures.evaluate_held(spec)
+    captures.store_values(engine, spec, slots)
+
+    timed = engine.expiry_timer.due.read(slots) != 0
+    if effect.duration is None:
+        engine.expiry_timer.stop(slots)
+        pool.duration.fill(slots, 0)
+    elif not timed.all():
+        lengths = application.durations_of(spec, SHORTEST_SECONDS)
+        pool.duration.put(slots, lengths)
+        engine.expiry_timer.start(slots, engine.now, lengths)
+
+    if effect.rates:  # one that has gone unpaid for over a period is new, and has accrued nothing
+        unpaid = pool.settled_at.read(slots) + pool.period.read(slots) < engine.now
+        new = unpaid & (pool.active.read(slots) != 0)
+        pool.settled_at.fill(to_ints(int_array(slots)[new]), engine.now)
+
+    beating = engine.period_timer.due.read(slots) != 0
+    if effect.period is None:
+        engine.period_timer.stop(slots)
+        pool.period.fill(slots, 0)
+    elif isinstance(effect.period, Constant) or not beating.all():
+        lengths = to_lengths(effect.period.evaluate(spec), SHORTEST_SECONDS, "period", effect.name)
+        pool.period.put(slots, lengths)
+        due, soonest = engine.period_timer.due.read(slots), engine.now + pool.period.read(slots)
+        engine.period_timer.start(
+            slots, 0, to_ints(np.where(beating, due.clip(0, soonest), soonest))
+        )
+    _restack(engine, effect, slots)
+
+
+def _restack(engine: Engine, effect: Effect, slots: Rows) -> None:
+    pool, rules = engine.effects, effect.stacking
+    limit = 1 if rules is None else int(rules.limit)
+    if limit:
+        pool.stacks.write(slots, pool.stacks.read(slots).clip(1, limit))
+    if rules is None or rules.duration != records.INDEPENDENT_DURATIONS or effect.duration is None:
+        pool.later_ends.clear(slots)
+        return
+    for slot in slots:
+        wanted, ends = min(pool.stacks.v[slot] - 1, 2**20), pool.later_ends.get(slot) or ()
+        ends = ((0,) * (wanted - len(ends)) + ends)[
+            len(ends) - wanted if wanted < len(ends) else 0 :
+        ]
+        pool.later_ends.fill(to_ints([slot]), ends or None)
+
+
+def _give_additions(engine: Engine, kind: Archetype, rows: Rows, had: set[object]) -> None:
+    """Entities get what their archetype has gained. What it has lost, they keep."""
+
+    def living() -> Rows:
+        return nonzero_at(engine.entities.token.v, rows)
+
+    joined = [item for item in kind.systems if ("systems", item[0].name) not in had]
+    for system, _ in joined:
+        system.members.add(living())
+    for system, settings in joined:
+        system.on_spawn(living(), settings, {})
+    for tag in kind.tags:
+        if ("tags", tag.name) not in had:
+            tags.add_loose(engine, tag, living())
+    added = [grant for grant in kind.grants if ("abilities", grant.ability.name) not in had]
+    grants.give_innate(engine, added, living())
+    for item in kind.ability_sets:
+        if ("ability_sets", item.name) not in had:
+            equipment.equip(engine, item, living(), ONE)
+    for effect in kind.effects:
+        if ("effects", effect.name) not in had and not effect.instant:
+            ids = gather_ints(engine.entities.id.v, living())
+            application.apply_guarded(
+                engine, captures.new_spec(effect, living(), ids, ONE, {}), True
+            )
+
+
+def _follow_givers(engine: Engine, rows: Rows) -> None:
+    """Take back the abilities that an effect or a piece of equipment no longer grants."""
+    pool, lapsed = engine.grants, []
+    for slot in nonzero_at(pool.origin.v, pool.of_all(rows)):
+        row, origin = pool.owner.v[slot], pool.origin.v[slot]
+        if giver := engine.effects.find(row, engine.effects.serial, origin):
+            given = engine.effect_in(giver).grants
+        elif giver := engine.equipment.find(row, engine.equipment.serial, origin):
+            given = engine.catalog.ability_set_numbered(
+                engine.equipment.ability_set.v[giver]
+            ).grants
+        else:
+            continue
+        if all(grant.ability.number != pool.ability.v[slot] for grant in given):
+            lapsed.append(slot)
+    grants.revoke(engine, to_ints(lapsed))
+
+
+def _withdraw_dropped(engine: Engine, translation: Translation) -> None:
+    """Take back what the things that were left out had given, or held."""
+    for sheet in (translation.sheets[name] for name in ("effects", "runs", "equipment")):
+        for owner, serial in np.stack([sheet.owners, sheet.numbers("serial")], 1)[sheet.doomed]:
+            if row := engine.entities.row_of(int(owner)):
+                rows = to_ints([row])
+                grants.revoke(
+                    engine, engine.grants.all_with(rows, engine.grants.origin, int(serial))
+                )
+                holds.release(engine, rows, to_ints([serial]))
+    sheet = translation.sheets["holds"]
+    let_go(
+        engine,
+        np.stack([sheet.numbers("target"), sheet.numbers("effect")], 1)[sheet.doomed].tolist(),
+    )
+
+
+def let_go(engine: Engine, held: Iterable[tuple[int, int]]) -> None:
+    """Release the effects, each given by its owner and serial, whose holders are not here."""
+    pool, row_of = engine.effects, engine.entities.row_of
+    holds.let_go(engine, to_ints([pool.find(row_of(o), pool.serial, s) for o, s in held]))
+
+
+def _look_again(engine: Engine, rows: Rows) -> None:
+    """Let everything that answers to a condition see whether it holds."""
+    for wave in batching.effect_runs(engine, engine.effects.of_all(rows)):
+        effect = engine.effect_in(wave[0])
+        if effect.active_while is None:  # it may have been inhibited under its old definition
+            off = engine.effects.active.read(wave) == 0
+            if len(slots := nonzero_at(engine.effects.token.v, to_ints(int_array(wave)[off]))):
+                lifetime.test(engine, effect, slots)
+    lifetime.retest(engine, rows)
+    runs.cancel_unfit(engine, rows)
+    pool = engine.runs
+    for number, slots in by_number(pool.ability, pool.of_all(rows)):
+        stages = pool.stage.read(slots)
+        open_ended = (stages == records.HELD) | (stages == records.ENDLESS)
+        outdated = open_ended & (stages != engine.ability_numbered(number).after_landing)
+        runs.stop(engine, nonzero_at(pool.token.v, to_ints(int_array(slots)[outdated])), False)
+    for number, slots in by_number(engine.grants.ability, engine.grants.of_all(rows)):
+        ability = engine.ability_numbered(number)
+        if ability.passive or ability.kept_by:
+            grants.start_eligible(
+                engine, ability, to_ints(np.unique(engine.grants.owner.read(slots)))
+            )
+    wake_waits(engine, rows)
+
+
+def wake_waits(engine: Engine, rows: Rows) -> None:
+    for slot in nonzero_at(engine.waits.watched.v, engine.waits.of_all(rows)):
+        waits.look(engine, slot)
