@@ -37,11 +37,27 @@ def packages():
     ]
 
 
+def mend_vec_arguments():
+    """mypyc 2.5.0 never releases a vec that Python code passes to a compiled function or field."""
+    from mypyc.codegen.emit import Emitter
+    from mypyc.ir.rtypes import RVec
+
+    emit_unbox = Emitter.emit_unbox
+
+    def borrowing(self, source, target, kind, **options):
+        emit_unbox(self, source, target, kind, **options)
+        if options.get("borrow") and isinstance(kind, RVec):
+            self.emit_dec_ref(target, kind)  # the caller's own reference outlives the call
+
+    Emitter.emit_unbox = borrowing
+
+
 def extensions():
     if os.environ.get("GAS_COMPILE") == "0" or not BUILDING.intersection(sys.argv):
         return []
     from mypyc.build import mypycify
 
+    mend_vec_arguments()
     tree = ROOT / "build" / "tree"
     assemble(tree)
     lines = (ROOT / "compiled.txt").read_text(encoding="utf-8").splitlines()

@@ -174,15 +174,16 @@ def big_library(size):
     }
     world = World(load(DEFINITIONS, {"effects": effects}, scripts=[Windup]))
     crowd, random = world.spawn_many("Unit", 10_000), np.random.default_rng(0)
-    parts = [(name, crowd[random.choice(10_000, 50, replace=False)]) for name in effects]
+    share = 100_000 // size  # so that an entity gets ten effects, whatever the library's size
+    parts = [(name, crowd[random.choice(10_000, share, replace=False)]) for name in effects]
 
     def play():
         for name, part in parts:
             part.apply(name)
-        check(crowd["WalkSpeed"].sum() == 500 * 10_000 + 50 * size, "holding")
+        check(crowd["WalkSpeed"].sum() == 500 * 10_000 + 100_000, "holding")
         world.advance(8)
 
-    return best(play, 3) / size / 50
+    return best(play, 3) / 100_000
 
 
 def churn(world, living, seconds):

@@ -159,7 +159,7 @@ class Reports:
         for tag in effect.cues:
             for slot in self._heard_slots(channel, tag.topics, slots):
                 entity, time, name, source, level, *_, handle = self._stored(effect, slot)
-                size = held_magnitude(engine, effect, effect.held[0], slot) if effect.held else 0.0
+                size = held_magnitude(engine, effect.held[0], slot) if effect.held else 0.0
                 details = source, size, level, plain.thaw(engine, engine.effects.context.get(slot))
                 for phase in phases:
                     channel.post(events.Cue(entity, time, tag.name, phase, name, *details, handle))

@@ -39,6 +39,7 @@ def build(
     inputs = _add_numbers(catalog, effect)
     _inherit_inputs(catalog, inputs, definition)
     _add_rules(catalog, effect, definition)
+    effect.index_held()
     catalog.engine.effects.values.reserve(0 if effect.instant else len(effect.value_names))
 
     def follow_ups(*lists: list[FollowUpDefinition]) -> list[records.FollowUp]:

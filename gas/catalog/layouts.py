@@ -58,6 +58,7 @@ class Layouts:
         for attribute, rule in rules.items():
             attribute.base.use()
             attribute.current.use()
+            attribute.hooked |= rule.hooks is not None or rule.filter is not None
             attribute.refuses_holds |= not rule.holds_modifiers
             for other in reads[attribute]:
                 # Sorted, so that the order of updates never depends on what spawned first.

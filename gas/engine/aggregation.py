@@ -13,16 +13,21 @@ from gas.engine.records import (
     MULTIPLY,
     MULTIPLY_ADDITIVE,
     Attribute,
-    Effect,
+    Fold,
     Modifier,
     Rule,
+    Terms,
 )
-from gas.engine.vectors import TOLERANCE, is_finite
+from gas.engine.vectors import NIL, TOLERANCE, is_finite
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
 
 MODIFIER_BITS: Final = 16
+NO_TERMS: Final[Terms] = (0.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0, 0)
+NO_CHANNEL: Final[i64] = LAST_CHANNEL + 1
+LONG_LIST: Final = 16
+"""Past this many effects on one attribute, keeping a `Fold` is cheaper than starting again."""
 
 
 def rule_of(engine: "Engine", attribute: Attribute, row: i64) -> Rule:
@@ -97,66 +102,80 @@ def counts(engine: "Engine", modifier: Modifier, slot: i64) -> bool:
     return True
 
 
-def held_magnitude(engine: "Engine", effect: Effect, modifier: Modifier, slot: i64) -> float:
+def held_magnitude(engine: "Engine", modifier: Modifier, slot: i64) -> float:
     pool = engine.effects
     magnitude = modifier.constant
     if modifier.slot >= 0:
         magnitude = pool.values.columns[modifier.slot].v[slot]
-    return stacked(modifier.op, magnitude, pool.stacks.v[slot]) if effect.scales else magnitude
+    return stacked(modifier.op, magnitude, pool.stacks.v[slot]) if modifier.scales else magnitude
 
 
-def key_of(effect: Effect, modifier: Modifier, slot: i64) -> int:
+def key_of(modifier: Modifier, slot: i64) -> i64:
     """What a filter knows one held modifier by."""
-    return (int(slot) << MODIFIER_BITS) + effect.held.index(modifier)
+    return (slot << MODIFIER_BITS) + modifier.place
 
 
 def aggregate(
     engine: "Engine", attribute: Attribute, rule: Rule, row: i64, value: float, last_channel: i64
 ) -> float:
     """`(value + A) * M / D * C + F`, once for each channel in use."""
-    if attribute.held.get(row) == 0:
-        return value
+    held = attribute.held.get(row)
     pool, choose = engine.effects, rule.filter
-    left_out = None if choose is None else choose(row, value)
+    left_out = None if choose is None or held == 0 else choose(row, value)
     channel: i64 = 0
-    while channel <= last_channel:
-        added, multiplier, divisor, compound, added_last = 0.0, 1.0, 1.0, 1.0, 0.0
-        override, override_priority, override_since = 0.0, i64(0), i64(0)
-        next_channel: i64 = LAST_CHANNEL + 1
-        slot = pool.chain.head.v[row]
+    while held and channel <= last_channel:
+        slot, terms, next_channel = pool.chain.head.v[row], NO_TERMS, NO_CHANNEL
+        remembers = held > LONG_LIST and channel == 0 and choose is None
+        fold = attribute.folds.get(row) if remembers else None
+        if fold is not None and fold.version == engine.entities.version and pool.token.v[fold.slot]:
+            slot, terms, next_channel = pool.next.v[fold.slot], fold.terms, fold.next_channel
+        added, multiplier, divisor, compound, added_last, override, priority, override_since = terms
+        last_counted = NIL
         while slot:
-            effect, since = engine.effect_in(slot), pool.active.v[slot]
-            for modifier in effect.held:
-                if modifier.attribute is not attribute or modifier.channel < channel or since == 0:
-                    continue
+            number, since = pool.effect.v[slot], pool.active.v[slot]
+            modifier = (
+                attribute.holders[number] if since and number < len(attribute.holders) else None
+            )
+            while modifier is not None:
+                last_counted = slot
                 if modifier.channel > channel:
                     next_channel = min(next_channel, modifier.channel)
-                    continue
-                if modifier.gates and not counts(engine, modifier, slot):
-                    continue
-                if left_out is not None and key_of(effect, modifier, slot) in left_out:
-                    continue
-                op, magnitude = modifier.op, modifier.constant
-                if modifier.slot >= 0 or effect.scales:
-                    magnitude = held_magnitude(engine, effect, modifier, slot)
-                if op == ADD:
-                    added += magnitude
-                elif op == MULTIPLY:
-                    compound *= magnitude
-                elif op == MULTIPLY_ADDITIVE:
-                    multiplier += magnitude - 1.0
-                elif op == DIVIDE_ADDITIVE:
-                    divisor += magnitude - 1.0
-                elif op == ADD_FINAL:
-                    added_last += magnitude
                 elif (
-                    override_since == 0
-                    or modifier.priority > override_priority
-                    or (modifier.priority == override_priority and since >= override_since)
+                    modifier.channel == channel
+                    and (not modifier.gates or counts(engine, modifier, slot))
+                    and (left_out is None or key_of(modifier, slot) not in left_out)
                 ):
-                    override, override_priority = magnitude, modifier.priority
-                    override_since = since
+                    op, magnitude = modifier.op, held_magnitude(engine, modifier, slot)
+                    if op == ADD:
+                        added += magnitude
+                    elif op == MULTIPLY:
+                        compound *= magnitude
+                    elif op == MULTIPLY_ADDITIVE:
+                        multiplier += magnitude - 1.0
+                    elif op == DIVIDE_ADDITIVE:
+                        divisor += magnitude - 1.0
+                    elif op == ADD_FINAL:
+                        added_last += magnitude
+                    elif (
+                        override_since == 0
+                        or modifier.priority > priority
+                        or (modifier.priority == priority and since >= override_since)
+                    ):
+                        override, priority, override_since = magnitude, modifier.priority, since
+                modifier = modifier.sibling
             slot = pool.next.v[slot]
+        if remembers and last_counted:
+            terms = (
+                added,
+                multiplier,
+                divisor,
+                compound,
+                added_last,
+                override,
+                priority,
+                override_since,
+            )
+            attribute.folds[row] = Fold(engine.entities.version, last_counted, terms, next_channel)
         value = (value + added) * multiplier
         if divisor != 1.0 and abs(divisor) >= TOLERANCE:
             value /= divisor
@@ -183,6 +202,6 @@ def held_on(engine: "Engine", attribute: Attribute, row: i64) -> list[Held]:
         effect = engine.effect_in(slot)
         for modifier in effect.held:
             if modifier.attribute is attribute:
-                magnitude = held_magnitude(engine, effect, modifier, slot)
-                found.append(Held(slot, key_of(effect, modifier, slot), modifier, magnitude))
+                magnitude = held_magnitude(engine, modifier, slot)
+                found.append(Held(slot, key_of(modifier, slot), modifier, magnitude))
     return found

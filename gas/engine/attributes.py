@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from gas.engine import captures
+from gas.engine import batching, captures
 from gas.engine.aggregation import rounded, rule_of, unbounded
 from gas.engine.magnitudes import executed
 from gas.engine.records import (
@@ -21,6 +21,7 @@ from gas.engine.records import (
 )
 from gas.engine.spec import Spec
 from gas.engine.vectors import (
+    NIL,
     NO_FLOATS,
     NOBODY,
     ZERO,
@@ -77,8 +78,14 @@ def change_base(
     announce(engine, attribute, rows, before, NOBODY if cause is None else cause.sources, spares)
 
 
-def refresh(engine: "Engine", attribute: Attribute, rows: vec[i64]) -> None:
-    """Work the values out again, after a held modifier, a bound or a derived term has changed."""
+def refresh(engine: "Engine", attribute: Attribute, rows: vec[i64], added: bool = False) -> None:
+    """Work the values out again, after a held modifier, a bound or a derived term has changed.
+
+    `added` promises that the only change is a new effect at the end of each entity's list.
+    """
+    if attribute.folds and not added:
+        for row in rows:
+            attribute.folds.pop(row, None)
     change_base(engine, attribute, rows, RECOMPUTE, ZERO, None, NO_ATTRIBUTES)
 
 
@@ -130,10 +137,14 @@ def overflow(attribute: Attribute) -> GasError:
 
 def _values_before(engine: "Engine", attribute: Attribute, rows: vec[i64]) -> vec[float]:
     """The current values, if anybody will want to know which of them change."""
-    heard = engine.channels.attribute_changed.has_audience(attribute.topics)
-    if (heard or len(attribute.watchers) > 0) and attribute.current.in_use:
+    if attribute.current.in_use and is_watched(engine, attribute):
         return gather_floats(attribute.current.v, rows)
     return NO_FLOATS
+
+
+def is_watched(engine: "Engine", attribute: Attribute) -> bool:
+    heard = engine.channels.attribute_changed.has_audience(attribute.topics)
+    return heard or len(attribute.watchers) > 0
 
 
 def announce(
@@ -147,7 +158,7 @@ def announce(
     """Pass a change on. Rows with hooks have done so already, in the middle of their hooks."""
     if len(before) == 0 and not attribute.dependents and not attribute.followed:
         return
-    if engine.any_hooks:
+    if attribute.hooked and batching.any_entangled(engine, rows):
         plain = vec[i64](
             [i for i in range(len(rows)) if rule_of(engine, attribute, rows[i]).hooks is None]
         )
@@ -169,9 +180,15 @@ def pass_on(
         return
     try:
         current = attribute.current.v
-        changed = vec[i64]([i for i in range(len(before)) if current[rows[i]] != before[i]])
-        changed_rows, before = gather_ints(rows, changed), gather_floats(before, changed)
-        sources = pick_ints(sources, changed)
+        changed, count = vec[i64]([0] * len(before)), NIL
+        for i in range(len(before)):
+            changed[count] = i
+            count += 1 if current[rows[i]] != before[i] else 0
+        changed_rows = rows
+        if count < len(rows):
+            changed = changed[:count]
+            changed_rows, before = gather_ints(rows, changed), gather_floats(before, changed)
+            sources = pick_ints(sources, changed)
         if len(changed) and engine.channels.attribute_changed.listening:
             engine.report.attribute_changed(attribute, changed_rows, before, sources)
         for dependent in attribute.dependents:

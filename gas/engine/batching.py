@@ -25,6 +25,18 @@ def is_entangled(engine: "Engine", row: i64) -> bool:
     return engine.layouts[engine.layout.v[row]].hooked or engine.effects.followers.first(row) != 0
 
 
+def any_entangled(engine: "Engine", rows: vec[i64]) -> bool:
+    layouts, followers, plain = engine.layout.v, engine.effects.followers.head.v, NIL
+    for row in rows:
+        if layouts[row] != plain:
+            plain = layouts[row]
+            if engine.layouts[plain].hooked:
+                return True
+        if row < len(followers) and followers[row]:
+            return True
+    return False
+
+
 def run_ends(
     engine: "Engine", rows: vec[i64], distinct: bool, read: vec[i64], written: vec[i64]
 ) -> vec[i64]:
@@ -32,8 +44,11 @@ def run_ends(
 
     `read` and `written` may each give the id of another entity that a row reads or changes.
     """
+    if len(rows) < 2:
+        return NO_INTS
     tangles = engine.any_hooks or engine.effects.followers.head.in_use
-    if len(rows) < 2 or (distinct and not tangles and len(read) + len(written) == 0):
+    tangles = tangles and (len(written) > 0 or any_entangled(engine, rows))
+    if distinct and not tangles and len(read) + len(written) == 0:
         return NO_INTS
     marks, mark, size = _marks(engine), engine.last_mark + 1, engine.entities.size
     ends = vec[i64]()

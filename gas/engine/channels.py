@@ -6,7 +6,7 @@ from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from gas.engine.columns import DERIVED, CountColumn
-from gas.engine.vectors import NIL
+from gas.engine.vectors import NO_INTS, span
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -20,14 +20,22 @@ class Audience:
     """The listeners and waiting scripts of one topic."""
 
     def __init__(self, waits: CountColumn) -> None:
+        self.listeners: i64 = 0
         self.on_everyone: i64 = 0
         self.on_row = vec[i64]()
         self.waits = waits
 
-    def wants(self, row: i64) -> bool:
-        if self.on_everyone or self.waits.get(row):
-            return True
-        return row < len(self.on_row) and self.on_row[row] > 0
+    def wanting(self, rows: vec[i64]) -> vec[i64]:
+        """The indices of the rows that have a listener or a wait of their own."""
+        indices, listeners, waits = vec[i64](), self.on_row, self.waits.v
+        for i in range(len(rows)):
+            row = rows[i]
+            if (row < len(listeners) and listeners[row]) or (row < len(waits) and waits[row]):
+                indices = append(indices, i)
+        return indices
+
+
+NO_AUDIENCES: Final[list[Audience]] = []
 
 
 @final
@@ -55,6 +63,7 @@ class Channel:
     def count_listener(self, topic: str, row: i64, change: i64) -> None:
         """Note a listener's coming or going. Row 0 stands for every entity."""
         audience = self.audience(topic)
+        audience.listeners += change
         if row == 0:
             audience.on_everyone += change
         else:
@@ -72,17 +81,19 @@ class Channel:
         return self.awaited and topic in self.audiences and self.audiences[topic].waits.get(row) > 0
 
     def has_audience(self, topics: list[str]) -> bool:
-        return self.listening and len(self._audiences_of(topics)) > 0
+        for audience in self._audiences_of(topics) if self.listening else NO_AUDIENCES:
+            if audience.listeners or audience.waits.in_use:
+                return True
+        return False
 
     def heard(self, topics: list[str], rows: vec[i64]) -> vec[i64]:
         """The indices of the rows for which somebody wants an event on one of these topics."""
-        indices = vec[i64]()
-        audiences = self._audiences_of(topics)
-        for i in range(len(rows) if audiences else NIL):
-            for audience in audiences:
-                if audience.wants(rows[i]):
-                    indices = append(indices, i)
-                    break
+        indices = NO_INTS
+        for audience in self._audiences_of(topics):
+            if audience.on_everyone:
+                return span(0, len(rows))
+            wanted = audience.wanting(rows)
+            indices = vec[i64](sorted({*indices, *wanted})) if len(indices) else wanted
         return indices
 
     def post(self, event: object) -> None:

@@ -16,9 +16,9 @@ from gas.engine import (
     stacking,
     tags,
 )
-from gas.engine.records import Effect
+from gas.engine.records import CLEAR_STACK, Effect
 from gas.engine.spec import Spec
-from gas.engine.vectors import NIL, NO_INTS, gather_ints, nonzero_at
+from gas.engine.vectors import NIL, NO_INTS, gather_ints, nonzero_at, without_repeats
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -34,7 +34,10 @@ def create(engine: "Engine", spec: Spec) -> vec[i64]:
         stacking.set_first_stacks(engine, spec, effect.stacking, slots)
     if len(spec.durations):
         pool.duration.put(slots, spec.durations)
-        engine.expiry_timer.start(slots, engine.now, spec.durations)
+        if len(spec.durations) > 1:
+            engine.loose_ends.start(slots, spec.durations)
+        else:
+            engine.expiry_timer.start(slots, engine.now, spec.durations)
     if len(spec.periods):
         engine.period_timer.start(slots, engine.now, spec.periods)
     if effect.is_conditional():
@@ -84,7 +87,7 @@ def test(engine: "Engine", effect: Effect, slots: vec[i64]) -> vec[i64]:
     """Switch living effects on or off as `active_while` says. Returns those that switched."""
     pool, query = engine.effects, effect.active_while
     if query is None:
-        _switch_on(engine, effect, slots)
+        _switch_on(engine, effect, slots, True)
         return slots
     starting, stopping = vec[i64](), vec[i64]()
     for slot in slots:
@@ -94,7 +97,7 @@ def test(engine: "Engine", effect: Effect, slots: vec[i64]) -> vec[i64]:
         elif pool.active.v[slot]:
             stopping = append(stopping, slot)
     if len(starting):
-        _switch_on(engine, effect, starting)
+        _switch_on(engine, effect, starting, False)
     if len(stopping):
         periods.settle(engine, effect, stopping)
         _switch_off(engine, effect, stopping)
@@ -126,7 +129,8 @@ def count_extra_tags(
     return flips
 
 
-def _switch_on(engine: "Engine", effect: Effect, slots: vec[i64]) -> None:
+def _switch_on(engine: "Engine", effect: Effect, slots: vec[i64], fresh: bool) -> None:
+    """`fresh` says that each is its entity's newest effect, and has never been on."""
     pool = engine.effects
     rows = gather_ints(pool.owner.v, slots)
     active, last_serial = pool.active.v, engine.entities.last_serial.v
@@ -142,7 +146,9 @@ def _switch_on(engine: "Engine", effect: Effect, slots: vec[i64]) -> None:
         grants.give_from(engine, effect.grants, rows, gather_ints(pool.serial.v, slots))
     if effect.cues and engine.channels.cue.listening:
         engine.report.lasting_cues(effect, slots, ("on_active", "while_active"))
-    _react(engine, effect, rows, flips)
+    for attribute in effect.held_attributes:
+        attributes.refresh(engine, attribute, rows, fresh)
+    tags.react(engine, flips)
     if effect.cancels:
         runs.cancel_tagged(engine, rows, effect.cancels)
     if effect.executes_on_resume:
@@ -161,12 +167,8 @@ def _switch_off(engine: "Engine", effect: Effect, slots: vec[i64]) -> None:
         engine.report.lasting_cues(effect, slots, ("removed",))
     if effect.grants:
         grants.take_back(engine, effect.grants, rows, gather_ints(pool.serial.v, slots))
-    _react(engine, effect, rows, flips)
-
-
-def _react(engine: "Engine", effect: Effect, rows: vec[i64], flips: tags.Flip | None) -> None:
     for attribute in effect.held_attributes:
-        attributes.refresh(engine, attribute, rows)
+        attributes.refresh(engine, attribute, without_repeats(rows))
     tags.react(engine, flips)
 
 
@@ -224,7 +226,46 @@ def forget(engine: "Engine", effect: Effect, slots: vec[i64]) -> None:
     engine.effects.active.fill(slots, 0)
 
 
+def ends_unseen(engine: "Engine", effect: Effect) -> bool:
+    """Whether nothing at all follows from the effect's expiry but the change of its own numbers."""
+    channels, rules = engine.channels, effect.stacking
+    if effect.rates or effect.on_expire or effect.grants or effect.blocks or effect.cues:
+        return False
+    if rules is not None and (
+        rules.on_expiry != CLEAR_STACK or stacking.is_independent(effect, rules)
+    ):
+        return False
+    if engine.effects.extra_tags.in_use or channels.effect_removed.has_audience(effect.topics):
+        return False
+    for attribute in effect.held_attributes:
+        if attribute.hooked or attribute.dependents or attribute.followed:
+            return False
+        if attributes.is_watched(engine, attribute):
+            return False
+    for granted in effect.granted_tags:
+        for tag in granted.lineage:
+            if tags.is_watched(engine, tag) or channels.tag_count_changed.listening:
+                return False
+    return True
+
+
+def end_unseen(engine: "Engine", slots: vec[i64]) -> None:
+    """End such effects, given `in_order`. Their order cannot matter, so there are no waves."""
+    for alike in batching.grouped(slots, gather_ints(engine.effects.effect.v, slots)):
+        discard(engine, engine.effect_in(alike[0]), alike)
+
+
 def expire(engine: "Engine", slots: vec[i64]) -> None:
+    numbers, unseen = engine.effects.effect.v, NIL
+    for slot in slots:
+        if numbers[slot] != unseen and not ends_unseen(engine, engine.effect_in(slot)):
+            _expire_in_order(engine, slots)
+            return
+        unseen = numbers[slot]
+    end_unseen(engine, slots)
+
+
+def _expire_in_order(engine: "Engine", slots: vec[i64]) -> None:
     for run in batching.effect_runs(engine, slots):
         due = engine.expiry_timer.still_due(run, engine.now)
         effect = engine.effect_in(run[0])

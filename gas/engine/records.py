@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine.columns import DERIVED, CountColumn, FloatColumn
@@ -29,6 +29,9 @@ OPERATION_NAMES: Final = [
 ]
 
 LAST_CHANNEL: Final = 99
+
+Terms = tuple[float, float, float, float, float, float, i64, i64]
+"""A, M, D, C and F; then the winning override, its priority, and when it switched on."""
 
 
 @final
@@ -177,6 +180,10 @@ class Attribute:
         # How many modifiers are held on it, so that most entities need no aggregation.
         self.held = CountColumn(entities, f"attributes/{name}/held", DERIVED)
         self.rules = rules  # by layout
+        self.hooked = False  # in some layout
+        # By effect number: the first modifier that the effect holds on it.
+        self.holders = vec[Modifier | None]()
+        self.folds: dict[int, Fold] = {}  # by row, for the few with a long list of modifiers
         self.owed = vec[float]()  # scratch for summing rates, by row
         self.dependents: list[Attribute] = []  # those that it bounds, or that derive from it
         self.followed = False  # by the live capture of some held modifier
@@ -184,6 +191,21 @@ class Attribute:
         self.refuses_holds = False  # in some layout, as a pool or a meta attribute
         # Each gets the rows whose current value changed, the old values, and the sources' ids.
         self.watchers: list[Callable[[vec[i64], vec[float], vec[i64]], None]] = []
+
+
+@final
+class Fold:
+    """The terms of the formula for channel 0, as they stood after one of an entity's effects.
+
+    Going on from there gives exactly what starting again would, so that a boss's five thousandth
+    modifier costs no more than its first. It is only a cache, and holds for one `version`.
+    """
+
+    def __init__(self, version: i64, slot: i64, terms: "Terms", next_channel: i64) -> None:
+        self.version = version
+        self.slot = slot
+        self.terms = terms
+        self.next_channel = next_channel
 
 
 @final
@@ -217,6 +239,9 @@ class Modifier:
         # A held modifier's magnitude is this constant, or is kept as the effect's value `slot`.
         self.constant = 0.0
         self.slot: i64 = -1
+        self.scales = False  # with the effect's stacks
+        self.place: i64 = 0  # among the effect's held modifiers
+        self.sibling: Modifier | None = None  # the effect's next one on the same attribute
 
 
 @final
@@ -329,6 +354,17 @@ class Effect:
         self.cancels: list[Tag] = []
         self.cues: list[Tag] = []
         self.persists = False
+
+    def index_held(self) -> None:
+        """Let each attribute find this effect's modifiers on it by the effect's number."""
+        for place in range(len(self.held) - 1, -1, -1):
+            modifier = self.held[place]
+            attribute = modifier.attribute
+            while len(attribute.holders) <= self.number:
+                attribute.holders = append(attribute.holders, None)
+            modifier.place, modifier.scales = place, self.scales
+            modifier.sibling = attribute.holders[self.number]
+            attribute.holders[self.number] = modifier
 
     def is_conditional(self) -> bool:
         """Whether a change of the target's tags can inhibit or end it."""

@@ -99,18 +99,24 @@ def skip_idle_ticks(engine: "Engine", last_tick: i64) -> None:
     due: i64 = NEVER
     for timer in engine.timers:
         due = min(due, timer.next_due)
-    engine.tick = max(engine.tick, min(last_tick - 1, (due - 1) // engine.tick_length))
+    busy_tick = min((due - 1) // engine.tick_length, engine.loose_ends.first_tick())
+    engine.tick = max(engine.tick, min(last_tick - 1, busy_tick))
     engine.now = engine.tick * engine.tick_length
 
 
 def pass_time(engine: "Engine") -> None:
     """Move to the end of the tick, firing each timer at its own time on the way."""
     end = (engine.tick + 1) * engine.tick_length
+    loose_ends = engine.loose_ends
+    loose_ends.open_tick()
     while True:
         earliest = engine.timers[0]
         for timer in engine.timers:
             if timer.next_due < earliest.next_due:
                 earliest = timer
+        if loose_ends.next_due <= min(earliest.next_due, end):
+            loose_ends.expire_until(min(earliest.next_due, end))
+            continue
         if earliest.next_due > end:
             break
         engine.now = max(engine.now, earliest.next_due)

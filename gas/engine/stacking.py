@@ -47,10 +47,11 @@ def apply(engine: "Engine", spec: Spec, rules: Stacking, results: vec[i64]) -> N
 def _stacks_to_join(engine: "Engine", spec: Spec, rules: Stacking) -> vec[i64]:
     pool, number = engine.effects, spec.effect.number
     found = pool.find_each(spec.rows, pool.effect, number)
+    numbers, sources, following = pool.effect.v, pool.source.v, pool.next.v
     for i in range(len(found) if rules.by_source else NIL):
         slot, source = found[i], int_at(spec.sources, i)
-        while slot and (pool.effect.v[slot] != number or pool.source.v[slot] != source):
-            slot = pool.next.v[slot]
+        while slot and (sources[slot] != source or numbers[slot] != number):
+            slot = following[slot]
         found[i] = slot
     return found
 
@@ -86,11 +87,11 @@ def set_first_stacks(engine: "Engine", spec: Spec, rules: Stacking, slots: vec[i
     for i in range(len(slots)):
         stacks = _capped(rules, int_at(spec.stacks, i))
         pool.stacks.v[slots[i]] = stacks
-        if stacks > 1 and _is_independent(spec.effect, rules):
+        if stacks > 1 and is_independent(spec.effect, rules):
             pool.later_ends.fill(vec[i64]([slots[i]]), (0,) * int(stacks - 1))
 
 
-def _is_independent(effect: Effect, rules: Stacking) -> bool:
+def is_independent(effect: Effect, rules: Stacking) -> bool:
     return rules.duration == INDEPENDENT_DURATIONS and effect.duration is not None
 
 
@@ -158,7 +159,7 @@ def drop(engine: "Engine", effect: Effect, slots: vec[i64], stacks: i64) -> None
     )
     for slot in slots:
         pool.stacks.v[slot] -= stacks
-        if rules is not None and _is_independent(effect, rules):
+        if rules is not None and is_independent(effect, rules):
             _keep_latest_ends(engine, slot, _ends_of(engine, slot))
     _stacks_changed(engine, effect, slots)
 
@@ -166,7 +167,7 @@ def drop(engine: "Engine", effect: Effect, slots: vec[i64], stacks: i64) -> None
 def expire(engine: "Engine", effect: Effect, rules: Stacking, slots: vec[i64]) -> vec[i64]:
     """Apply the expiry policy. Returns the effects that are over."""
     pool = engine.effects
-    independent = _is_independent(effect, rules)
+    independent = is_independent(effect, rules)
     if not independent and rules.on_expiry == CLEAR_STACK:
         return slots
     loses_one = independent or rules.on_expiry == REMOVE_ONE

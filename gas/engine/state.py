@@ -10,6 +10,7 @@ from mypy_extensions import i64
 from gas.engine import inputs, lifetime, periods, runs
 from gas.engine.channels import Channels
 from gas.engine.columns import DERIVED
+from gas.engine.loose_ends import LooseEnds
 from gas.engine.pools import Cooldowns, Effects, Equipment, Grants, Holds, Retries, Runs, Waits
 from gas.engine.records import Ability, Attribute, Effect, Layout, Tag
 from gas.engine.schedule import Phase
@@ -89,6 +90,7 @@ class Engine:
         self.expiry_timer = Timer(self.effects, "ends_at", partial(lifetime.expire, self))
         self.stage_timer = Timer(self.runs, "stage_ends_at", partial(runs.finish_stage, self))
         self.wait_timer = Timer(self.waits, "times_out_at", self._time_out)
+        self.loose_ends = LooseEnds(self)
         # At one instant they fire in this order: a period due at expiry still executes.
         self.timers = [self.period_timer, self.expiry_timer, self.stage_timer, self.wait_timer]
 

@@ -7,7 +7,7 @@ from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from gas.engine.columns import DERIVED, Column, FloatColumn, IntColumn
-from gas.engine.vectors import NIL, gather_ints, is_ascending, sorting_order, span
+from gas.engine.vectors import NIL, gather_ints, is_ascending, sorting_order, span, without_repeats
 from gas.errors import GasError
 
 ROW_BITS: Final = 24
@@ -128,12 +128,7 @@ class Table:
         keys = self.order_keys(slots)
         if not is_ascending(keys):
             slots = gather_ints(slots, sorting_order(keys))
-        for i in range(1, len(slots)):
-            if slots[i] == slots[i - 1]:
-                return vec[i64](
-                    [slots[j] for j in range(len(slots)) if j == 0 or slots[j] != slots[j - 1]]
-                )
-        return slots
+        return without_repeats(slots)
 
     def order_keys(self, slots: vec[i64]) -> vec[i64]:
         return slots

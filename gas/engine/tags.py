@@ -36,15 +36,21 @@ def count(
         own.total.add(rows, change)
         if channels.tag_count_changed.listening:
             engine.report.tag_changed(channels.tag_count_changed, own, rows)
-        heard = channels.tag_changed.has_audience(own.own_topic)
-        if heard or own.gates_effects or own.gates_runs or own.starts or own.watchers:
+        if is_watched(engine, own):
             totals, edge = own.total.v, i32(1 if change > 0 else 0)
             flipped = vec[i64]([row for row in rows if totals[row] == edge])
             if len(flipped):
                 flips = Flip(own, flipped, flips)
-                if heard:
+                if channels.tag_changed.listening:
                     engine.report.tag_changed(channels.tag_changed, own, flipped)
     return flips
+
+
+def is_watched(engine: "Engine", tag: Tag) -> bool:
+    """Whether anything follows from its coming and going."""
+    if tag.gates_effects or tag.gates_runs or tag.starts or tag.watchers:
+        return True
+    return engine.channels.tag_changed.has_audience(tag.own_topic)
 
 
 def count_all(

@@ -18,7 +18,7 @@ LONGEST_SECONDS: Final = 1e9
 """About 31 years. It keeps every due time far inside 64 bits."""
 SHORTEST_SECONDS: Final = 0.001
 """The shortest period or duration. It bounds the work that one effect can cause in a tick."""
-NEVER: Final = (1 << 62) - 1
+NEVER: Final[i64] = (1 << 62) - 1
 
 
 def to_units(seconds: float) -> i64:

@@ -88,6 +88,16 @@ def is_ascending(keys: vec[i64]) -> bool:
     return True
 
 
+def without_repeats(items: vec[i64]) -> vec[i64]:
+    """`items` less any that equals the one before it."""
+    for first in range(1, len(items)):
+        if items[first] == items[first - 1]:
+            return vec[i64](
+                [items[i] for i in range(len(items)) if i == 0 or items[i] != items[i - 1]]
+            )
+    return items
+
+
 def sorting_order(keys: vec[i64]) -> vec[i64]:
     """The indices that sort `keys`, with equal keys left in order."""
     return vec[i64](int_array(keys).argsort(kind="stable").astype(np.int64, copy=False))
