@@ -1,5 +1,7 @@
 """The classes of this layer that every library gets."""
 
+from gas.abilities.latch_tap import LatchTap
+from gas.abilities.sprint import Sprint
 from gas.stock import Stock
 
-STOCK = Stock()
+STOCK = Stock(scripts=[LatchTap, Sprint])

@@ -3,6 +3,18 @@
 from gas.effects.combat import CombatSystem
 from gas.effects.combat_reports import Damaged, Died
 from gas.effects.damage import Damage, Heal
+from gas.effects.stamina import StaminaRules, has_enough_stamina, stamina_percent, tune_stamina
 from gas.effects.vitals import Vitals
 
-__all__ = ["CombatSystem", "Damage", "Damaged", "Died", "Heal", "Vitals"]
+__all__ = [
+    "CombatSystem",
+    "Damage",
+    "Damaged",
+    "Died",
+    "Heal",
+    "StaminaRules",
+    "Vitals",
+    "has_enough_stamina",
+    "stamina_percent",
+    "tune_stamina",
+]

@@ -3,11 +3,12 @@
 from gas.effects.combat import CombatSystem
 from gas.effects.damage import Damage, Heal
 from gas.effects.regeneration import RegenerationSystem
+from gas.effects.stamina import StaminaRules
 from gas.effects.vitals import Vitals
 from gas.stock import Stock
 
 STOCK = Stock(
     attribute_sets=[Vitals],
     calculations=[Damage, Heal],
-    systems=[CombatSystem, RegenerationSystem],
+    systems=[CombatSystem, RegenerationSystem, StaminaRules],
 )

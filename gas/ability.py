@@ -150,6 +150,11 @@ class Ability:
         return self._run.elapsed()
 
     @property
+    def has_input(self) -> bool:
+        """Whether this ability was granted on an input."""
+        return self._run.has_input()
+
+    @property
     def input_held(self) -> bool:
         """Whether this ability's input is down."""
         return self._run.input_held()

@@ -1,1 +1,24 @@
 """The movement component, the speed stack, sprint rules and spatial queries."""
+
+from gas.movement.attributes import MotionAttributeSet
+from gas.movement.component import CharacterMovementComponent
+from gas.movement.crowd import CrowdMovement, Ground
+from gas.movement.settings import MovementSettings, SprintSettings
+from gas.movement.sprint import SprintChanged, Sprinting
+from gas.movement.system import Movement, SpeedScaleChanged
+from gas.movement.terrain import Terrain, TerrainDefinition
+
+__all__ = [
+    "CharacterMovementComponent",
+    "CrowdMovement",
+    "Ground",
+    "MotionAttributeSet",
+    "Movement",
+    "MovementSettings",
+    "SpeedScaleChanged",
+    "SprintChanged",
+    "SprintSettings",
+    "Sprinting",
+    "Terrain",
+    "TerrainDefinition",
+]

@@ -10,7 +10,9 @@ from collections.abc import Sequence
 import gas
 from gas.errors import GasError
 
-COMMANDS: dict[str, str] = {}
+COMMANDS: dict[str, str] = {
+    "demo": "watch a character sprint, tire and recover, then time a crowd of them",
+}
 """Each command's summary. Only the one that is run is imported, which keeps `--help` quick."""
 
 

@@ -142,6 +142,10 @@ class Running:
             self.engine.grants.input.v[int_at(attempt.grants, self._index)] if attempt.grants else 0
         )
 
+    def has_input(self) -> bool:
+        self._require_open()
+        return self._own_input() != 0
+
     def input_held(self) -> bool:
         self._require_open()
         number = self._own_input()

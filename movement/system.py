@@ -1,0 +1,276 @@
+"""`Movement`: the system behind an archetype's `movement` key."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from librt.vecs import vec
+
+from gas.component import component_in
+from gas.engine import tags
+from gas.engine.channels import NO_TOPICS
+from gas.engine.records import Attribute
+from gas.engine.timers import to_seconds, to_units
+from gas.engine.vectors import FloatArray, float_array, int_array, to_floats, to_ints, to_number
+from gas.errors import GasError, Problem
+from gas.events import Event
+from gas.movement import records
+from gas.movement.attributes import lacking, with_attributes
+from gas.movement.bodies import AIRBORNE, TURNING, Bodies
+from gas.movement.motor import Motor
+from gas.movement.pace import FASTEST, Pace
+from gas.movement.places import to_direction, to_parts
+from gas.movement.settings import MovementSettings
+from gas.movement.terrain import Terrain, TerrainDefinition
+from gas.movement.tuning import BASE, Change, TunedSystem, stacked
+
+if TYPE_CHECKING:
+    from gas.crowd import Crowd
+    from gas.definitions import ArchetypeDefinition
+    from gas.library import Library
+    from gas.signals import Signal
+    from gas.system import Rows
+    from gas.world import World
+
+MAX_WALK_SPEED = "max_walk_speed"
+SPEEDS = ("WalkSpeed", "JumpVelocity")
+STOPPED = "Event.Movement.Stopped"
+FACINGS = {
+    "movement": records.FACES_MOVEMENT,
+    "camera": records.FACES_CAMERA,
+    "fixed": records.FACES_FIXED,
+}
+
+
+@dataclass(slots=True)
+class SpeedScaleChanged(Event):
+    """The combination of a character's speed scales changed."""
+
+    old: float
+    new: float
+
+
+class Movement(TunedSystem):
+    """Bodies, and the ground that they move on. `world.system(Movement)` gives a world's own.
+
+    The terrain and the hooks belong to the game, like its library, and are in no snapshot.
+    """
+
+    name = "movement"
+    settings = MovementSettings
+    sections = {"terrains": TerrainDefinition}
+    tags = (
+        *("State.Airborne", "State.Crouching", "State.Dashing", "State.Exhausted"),
+        *("State.JumpRequested", STOPPED),
+    )
+    spawn_options = {"position": to_parts, "facing": to_direction}
+
+    combine_scales: Callable[[list[float]], float] | None = None
+    """Makes one number of a character's scales, in place of its `combine` setting."""
+    apply_scale: Callable[[Crowd, FloatArray], Any] | None = None
+    """Is given those whose combined scale changed, and returns the factors for their speed."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        engine = self.engine
+        self.bodies = Bodies(self)
+        # A game that replaces the stock attributes may have no WalkSpeed, and so no members.
+        known = "WalkSpeed" in world.library.attributes
+        walk_speed = engine.attribute("WalkSpeed") if known else Attribute(engine.entities, "", [])
+        self.pace = Pace(self, self.bodies, walk_speed)
+        self.members.columns.append(self.pace.sprints)
+        self.motor = Motor(self.bodies, self.pace, to_seconds(engine.tick_length), self.tag_air)
+        self.speed_scale_changed: Signal[SpeedScaleChanged] = self.signal("speed_scale_changed")
+        self.spawn_options = {**self.spawn_options, "position": self.open_places}  # type: ignore[misc]
+        self._airborne = engine.tag("State.Airborne")
+        self._dashing = engine.tag("State.Dashing")
+        self._jump_request = engine.tag("State.JumpRequested")
+        self._dashing.watchers.append(self._follow_dash)
+        self._jump_request.watchers.append(self._jump)
+        self.states: list[Any] = []  # a game's own, highest priority first
+        self._terrain: Terrain | None = None
+        for name, definition in world.library.sections["terrains"].items():
+            if definition.default:
+                self.terrain = name
+        self.step("rules", self.pace.step)
+        self.step("movement", self.motor.step)
+
+    @classmethod
+    def complete(cls, archetype: ArchetypeDefinition, library: Library) -> ArchetypeDefinition:
+        return with_attributes(archetype, library, SPEEDS, "MotionAttributeSet")
+
+    @classmethod
+    def check(cls, library: Library) -> Iterator[Problem]:
+        defaults = [name for name, entry in library.sections["terrains"].items() if entry.default]
+        for name in defaults[1:]:
+            yield Problem(("terrains", name, "default"), f"so is {defaults[0]}; keep one default")
+        for name, archetype in library.archetypes.items():
+            if cls.name not in library.settings[name]:
+                continue
+            for speed in lacking(archetype, library, SPEEDS):
+                yield Problem(("archetypes", name, cls.name), f"it needs a set that has {speed}")
+            for key, value in archetype.attributes.items():
+                if library.attributes.spelling(key) in SPEEDS and value < 0:
+                    path = ("archetypes", name, "attributes", key)
+                    yield Problem(path, f"a speed cannot be negative, as {value:g} is")
+
+    def build(self, settings: Any, changes: list[Change], archetype: str) -> records.MotorTuning:
+        tuning, seconds = records.MotorTuning(), self.motor.seconds
+        for key in ("acceleration", "friction", "air_acceleration", "gravity"):
+            setattr(tuning, key, getattr(settings, key) * seconds)
+        for key in (
+            *("stop_speed", "air_strafe_speed", "dash_speed", "crouch_modifier", "radius"),
+            *("step_height", "camera_relative", "can_jump"),
+        ):
+            setattr(tuning, key, getattr(settings, key))
+        tuning.steepest = math.tan(math.radians(min(settings.max_slope, 89)))
+        tuning.facing = FACINGS[settings.facing if settings.can_turn else "fixed"]
+        if settings.turn_rate is not None:
+            turn = math.radians(min(settings.turn_rate * seconds, 180))
+            tuning.turn_cosine, tuning.turn_sine = math.cos(turn), math.sin(turn)
+        tuning.stop_grace = max(to_units(settings.stop_grace), 1)
+        tuning.speed_override, tuning.scales = stacked(changes, MAX_WALK_SPEED, -1.0)
+        tuning.harshest_only = settings.combine == "harshest"
+        scales = {self.engine.tag(name): scale for name, scale in settings.tag_scales.items()}
+        scales |= dict.fromkeys(map(self.engine.tag, settings.held_by), 0.0)
+        tuning.tag_scales = [records.TagScale(tag, scale) for tag, scale in scales.items()]
+        for tag in scales:
+            if self.rescale not in tag.watchers:
+                tag.watchers.append(self.rescale)
+        return tuning
+
+    @property
+    def moves(self) -> int:
+        """It goes up whenever a position may have changed, so that an index can be cached on it."""
+        return self.motor.moves
+
+    # The ground.
+
+    @property
+    def terrain(self) -> Terrain | None:
+        """The ground; None is flat and endless. Set a `Terrain`, or a name from `terrains`."""
+        return self._terrain
+
+    @terrain.setter
+    def terrain(self, terrain: Terrain | str | None) -> None:
+        if isinstance(terrain, str):
+            terrain = self.world.library.sections["terrains"][terrain].build()
+        if terrain is not None and not isinstance(terrain, Terrain):
+            raise GasError(f"a terrain is a Terrain, a name or None, not {terrain!r:.60}")
+        self._terrain, self.motor.grid = terrain, None if terrain is None else terrain.grid
+        self.find_footing(self.members.rows(), drop=False)
+
+    def open_places(self, position: Any, count: int) -> list[vec[float]]:
+        """A caller's positions, checked against the terrain."""
+        parts = to_parts(position, count)
+        if self._terrain is not None:
+            self._terrain.require_open(parts[0], parts[1])
+        return parts
+
+    def place(self, rows: Rows, parts: list[vec[float]]) -> None:
+        """Put bodies somewhere: on the ground, if no z is given."""
+        for column, part in zip((self.bodies.x, self.bodies.y, self.bodies.z), parts, strict=False):
+            column.put(rows, part)
+        self.find_footing(rows, drop=len(parts) < 3)
+
+    def find_footing(self, rows: Rows, drop: bool) -> None:
+        if len(rows):
+            with self.engine:
+                self.motor.find_footing(rows, drop)
+                self.tag_air(rows)
+
+    def halt(self, rows: Rows) -> None:
+        for column in (self.bodies.velocity_x, self.bodies.velocity_y, self.bodies.velocity_z):
+            column.fill(rows, 0.0)
+
+    def face(self, rows: Rows, parts: list[vec[float]]) -> None:
+        self.bodies.facing_x.put(rows, parts[0])
+        self.bodies.facing_y.put(rows, parts[1])
+        self.bodies.mark(rows, TURNING, True)
+
+    def tag_air(self, rows: Rows) -> None:
+        """Bring `State.Airborne` into line with the bodies."""
+        flying = self.bodies.flags.read(rows) & AIRBORNE
+        tags.set_loose(self.engine, self._airborne, rows, vec[float](flying.astype(np.float64)))
+
+    def _jump(self, rows: Rows) -> None:
+        rows, speeds = self.living(rows), self.engine.attribute("JumpVelocity").current.v
+        self.motor.jump(rows, self._jump_request, speeds)
+        self.tag_air(rows)
+
+    def _follow_dash(self, rows: Rows) -> None:
+        self.motor.follow_dash(self.living(rows), self._dashing)
+
+    def finish_stopping(self, rows: Rows) -> None:
+        self.bodies.stopping.stop(rows)
+        self.world.crowd_in(rows).send_event(STOPPED)
+
+    # The speed's scales.
+
+    def rescale(self, rows: Rows, quietly: bool = False) -> None:
+        """Combine the scales again, after a change to a tag or to the settings."""
+        rows, pace = self.living(rows), self.pace
+        combine = None if self.combine_scales is None else self._combine
+        old, new = pace.scale.read(rows), float_array(pace.combined_scales(rows, combine))
+        changed = old != new
+        if not changed.any():
+            return
+        rows, old, new = to_ints(int_array(rows)[changed]), old[changed], new[changed]
+        pace.scale.write(rows, new)
+        channel = self.speed_scale_changed.channel
+        for i in channel.heard(NO_TOPICS, rows) if channel.listening and not quietly else ():
+            entity = component_in(self.engine, rows[i])
+            channel.post(SpeedScaleChanged(entity, self.world.time, float(old[i]), float(new[i])))
+        if self.apply_scale is not None:
+            factors = self.apply_scale(self.world.crowd_in(rows), new)
+            new = float_array(checked_scales(factors, len(rows), "the result of apply_scale"))
+        pace.factor.put(rows, vec[float](new))
+
+    def _combine(self, scales: list[float]) -> float:
+        combine: Any = self.combine_scales
+        what = "the result of combine_scales"
+        return checked_scales(to_number(combine(scales), what), 1, what)[0]
+
+    # Members.
+
+    def on_spawn(self, rows: Rows, settings: Any, options: Mapping[str, Any]) -> None:
+        super().on_spawn(rows, settings, options)
+        self.motor.moves += 1
+        if "facing" in options:
+            self.face(rows, options["facing"])
+        if "position" in options or self._terrain is not None:
+            self.place(rows, options.get("position", []))
+
+    def on_tuned(self, rows: Rows) -> None:
+        self.bodies.aim(rows)
+        self.bodies.mark(rows, TURNING, True)
+        self.rescale(rows)
+
+    def on_respawn(self, rows: Rows) -> None:
+        rows = self.living(rows)
+        self.halt(rows)
+        self.pace.blend.fill(rows, 0.0)
+        self.edit((rows, lambda changes, _: [change for change in changes if change.kind == BASE]))
+
+    def on_restore(self) -> None:
+        self.motor.moves += 1
+
+    def on_install(self, rows: Rows) -> None:
+        super().on_install(rows)
+        self.motor.moves += 1
+        self.bodies.aim(rows)
+        self.pace.scale.fill(rows, 1.0)
+        self.pace.factor.fill(rows, 1.0)
+        self.rescale(rows, quietly=True)
+
+
+def checked_scales(value: Any, count: int, what: str) -> vec[float]:
+    numbers = to_floats(value, count, what)
+    array = float_array(numbers)
+    for wrong in array[(array < 0) | (array > FASTEST)][:1]:
+        raise GasError(f"{what} must be from 0 to {FASTEST:g}, not {wrong:g}")
+    return numbers
