@@ -1,5 +1,5 @@
 """Files in, a `Library` out."""
 
-from gas.data.loading import load, load_game
+from gas.data.loading import check, load, load_game
 
-__all__ = ["load", "load_game"]
+__all__ = ["check", "load", "load_game"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path as File
@@ -16,6 +16,16 @@ MOST_BYTES = 32 * 2**20
 
 Place = tuple[int, int]
 """A line and a column, from 1."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a table's headings may name."""
+
+    sections: Mapping[str, Any]
+    """Each section, with the type of one entry."""
+    systems: Collection[str]
+    """Folded."""
 
 
 class Text:
@@ -53,9 +63,7 @@ class Text:
         """A fault at a place in this file, with the line that it is on."""
         line, column = place
         start = max(0, column - 80)
-        shown = self.lines[min(line, len(self.lines)) - 1][start : start + 160]
-        # A file's text must not reach a terminal as control codes.
-        shown = "".join(letter if letter.isprintable() else " " for letter in shown).rstrip()
+        shown = self.lines[min(line, len(self.lines)) - 1][start : start + 160].rstrip()
         excerpt = f"{shown}\n{'^':>{column - start}}" if shown else ""
         return Problem(path, message, f"{self.name}:{line}:{column}", missing, excerpt)
 

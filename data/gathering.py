@@ -27,7 +27,7 @@ class Gathered:
     """Entries by section and name. Two with one name are a fault."""
 
     def __init__(self, documents: Iterable[Document], sections: Iterable[str]) -> None:
-        self.sections = [*sections, "tags"]
+        self.sections = [*sections, "tags", "tag_redirects"]
         self.entries: dict[Key, Entry] = {}
         self.tags: list[Any] = []
         self.tag_places: list[tuple[Document, int]] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
@@ -12,12 +12,13 @@ from gas.abilities.stock import STOCK as ABILITIES
 from gas.ability import Ability
 from gas.attribute_set import AttributeSet
 from gas.calculations import Formula
+from gas.data.documents import Document, Vocabulary
 from gas.data.gathering import Entry, Gathered, Key
 from gas.data.sources import Sources
 from gas.definitions import Definition
 from gas.effects.stock import STOCK as EFFECTS
-from gas.entries import Layers, kind_of, section_models
-from gas.errors import DefinitionError, Problem
+from gas.entries import Layers, StartingValues, kind_of, section_models
+from gas.errors import DefinitionError, Problem, unknown_name
 from gas.library import Library, classes_by_name
 from gas.movement.stock import STOCK as MOVEMENT
 from gas.npc.stock import STOCK as NPC
@@ -43,8 +44,9 @@ def stock_classes() -> Stock:
 
 @cache
 def _stock_data() -> Gathered:
-    sources = Sources([folder] if (folder := Path(__file__).parent / "stock").is_dir() else [])
-    gathered = Gathered(sources.documents, section_models(stock_classes().systems))
+    words = Vocabulary(section_models(stock_classes().systems), ())
+    sources = Sources([Path(__file__).parent / "stock"], words)
+    gathered = Gathered(sources.documents, words.sections)
     if problems := sources.problems + gathered.problems:
         raise DefinitionError(problems)
     return gathered
@@ -68,14 +70,15 @@ class Layering:
         """The entries that are still the stock's own."""
         self.stock_code: set[Key] = set()
         self.replaced: dict[Key, str] = {}
+        self.lost_code: set[Key] = set()
+        """The game's entries that took the name of a stock class without building on it."""
+        self.sets_from_tables: list[str] = []
         self.detached: set[str] = set()
         self.absent: dict[str, dict[str, str]] = {}
         for keyword in KINDS:
             self._add_classes(keyword, getattr(stock_classes(), keyword), getattr(code, keyword))
-
-    @property
-    def sections(self) -> list[str]:
-        return list(section_models(self.classes["systems"].values()))
+        systems = self.classes["systems"]
+        self.words = Vocabulary(section_models(systems.values()), systems.keys())
 
     def _add_classes(self, keyword: str, stock: Iterable[Any], own: Iterable[Any]) -> None:
         kind, base, section = KINDS[keyword]
@@ -106,6 +109,52 @@ class Layering:
         self.game = game
         for key, entry in game.entries.items():
             self.entries[key] = self._over_stock(key, entry)
+        for table in game.tables:
+            for section, rows in table.data.items():
+                for name, row in rows.items():
+                    self._lay_row((section, name.casefold()), name, row, table, game)
+
+    def _lay_row(self, key: Key, name: str, row: Any, table: Document, game: Gathered) -> None:
+        section, old = key[0], self.entries.get(key)
+        classes = self.classes.get({"abilities": "scripts"}.get(section, section), {})
+        is_new = old is None and key[1] not in classes
+        if section == "attribute_sets":
+            self.sets_from_tables += [name] * is_new
+            row = row if is_new else StartingValues(row)
+            if key in self.stock_code or key in _stock_data().entries:
+                self._outrank_stock_archetypes(row)
+        elif is_new and "extends" not in row:
+            known = [entry.name for (other, _), entry in self.entries.items() if other == section]
+            known += [code.__name__ for code in classes.values()]
+            message = unknown_name(kind_of(section), name, known)
+            message += " (a row needs `extends` to make a new one)"
+            game.problems.append(table.locate(Problem((section, name), message)))
+            return
+        old = old or Entry(name)
+        for earlier, document in zip(old.parts, old.documents, strict=True):
+            for keys in _shared_keys(earlier, row) if document.is_table else ():
+                problem = Problem((section, name, *keys), "")
+                message = f"already given at {document.locate(problem).location}; keep one"
+                game.problems.append(table.locate(replace(problem, message=message)))
+        if not is_new:
+            row = (
+                _without_extends(row, key[1]) if _without_extends(row, key[1]) is not None else row
+            )
+        self.entries[key] = Entry(old.name, [*old.parts, row], [*old.documents, table])
+        self.stock.discard(key)
+
+    def _outrank_stock_archetypes(self, values: Mapping[str, float]) -> None:
+        """Or a game's starting values for a stock set would never show on a stock archetype."""
+        given = {name.casefold() for name in values}
+        for key, stock in _stock_data().entries.items():
+            entry = self.entries.get(key)
+            if key[0] == "archetypes" and entry and entry.documents[0] is stock.documents[0]:
+                first = entry.parts[0] or {}
+                starts = first.get("attributes", {})
+                kept = {
+                    name: value for name, value in starts.items() if name.casefold() not in given
+                }
+                entry.parts = [{**first, "attributes": kept}, *entry.parts[1:]]
 
     def _over_stock(self, key: Key, entry: Entry) -> Entry:
         old = self.entries.get(key)
@@ -115,6 +164,7 @@ class Layering:
         self.stock.discard(key)
         rest = _without_extends(entry.parts[0], key[1])
         if rest is None:
+            self.lost_code |= {key} & self.stock_code
             self._drop_class(key)
             return entry
         old = old or Entry(entry.name)
@@ -157,11 +207,15 @@ class Layering:
         self.absent.setdefault(key[0], {})[name] = why
 
     def _build(self) -> Library:
-        data: dict[str, Any] = {section: {} for section in self.sections}
+        data: dict[str, Any] = {section: {} for section in self.words.sections}
         for (section, _), entry in self.entries.items():
             if section in data:
                 data[section][entry.name] = Layers(entry.parts)
         data["tags"] = [*(self.game.tags if self.game else ()), *self.tags]
+        redirects = self.game.entries.items() if self.game else ()
+        data["tag_redirects"] = {
+            e.name: e.parts[0] for k, e in redirects if k[0] == "tag_redirects"
+        }
         classes = {keyword: named.values() for keyword, named in self.classes.items()}
         return Library(data, **classes, detached=self.detached, absent=self.absent)
 
@@ -185,6 +239,15 @@ def _stock_documents() -> set[Any]:
 def _key_of(problem: Problem) -> Key:
     section, name = (*problem.path, "", "")[:2]
     return str(section), str(name).casefold()
+
+
+def _shared_keys(one: Mapping[str, Any], other: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
+    folded = {key.casefold(): value for key, value in one.items()}
+    for key, value in other.items():
+        if isinstance(value, Mapping) and isinstance(twin := folded.get(key.casefold()), Mapping):
+            yield from ((key, *inner) for inner in _shared_keys(twin, value))
+        elif key.casefold() in folded:
+            yield (key,)
 
 
 def _without_extends(value: object, name: str) -> object | None:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from gas.ability import Ability
 from gas.attribute_set import AttributeSet
 from gas.calculations import Formula
+from gas.data.advice import advice
 from gas.data.gathering import Gathered
 from gas.data.layering import Layering
-from gas.data.scripts import import_scripts
+from gas.data.scripts import Scripts, import_scripts
 from gas.data.sources import Source, Sources
 from gas.errors import DefinitionError, Problem
 from gas.library import Library
@@ -29,33 +32,52 @@ def load(
     A `DefinitionError` lists every fault, each with its file, line and column. No code is run from
     the sources: classes come in through the keywords.
     """
-    return assemble(sources, Stock(scripts, attribute_sets, calculations, systems))[0]
+    return assemble(sources, Scripts(Stock(scripts, attribute_sets, calculations, systems)))[0]
 
 
 def load_game(*sources: Source) -> Library:
     """`load`, with the classes in each folder's `scripts/`. This runs that code."""
-    return assemble(sources, *import_scripts(sources))[0]
+    return assemble(sources, import_scripts(sources))[0]
 
 
-def assemble(
-    sources: Iterable[Source], code: Stock, failed: Sources | None = None
-) -> tuple[Library, Layering]:
+def check(*sources: Source) -> list[Problem]:
+    """`load_game`, for its warnings: what is legal, but probably not what was meant."""
+    scripts = import_scripts(sources)
+    library, layering = assemble(sources, scripts)
+    doubts = advice(library, layering, "\n".join(scripts.texts))
+    return in_reading_order(map(layering.locate, doubts))
+
+
+def assemble(sources: Iterable[Source], scripts: Scripts) -> tuple[Library, Layering]:
     """A library, and what knows where each of its entries came from."""
-    layering, read = Layering(code), Sources(sources)
-    game = Gathered(read.documents, layering.sections)
-    stages = [stage for stage in (failed, read, game) if stage]
-    problems = [problem for stage in stages for problem in stage.problems]
-    try:
+    with _collector_paused():
+        layering = Layering(scripts.classes)
+        read = Sources(sources, layering.words)
+        game = Gathered(read.documents, layering.words.sections)
         layering.add(game)
-        library = layering.library()
-    except DefinitionError as error:
-        unread = "\n".join(text for stage in stages for text in stage.unread)
-        problems += [
-            p for p in error.problems if not (p.missing and p.missing.casefold() in unread)
-        ]
+        problems = [*scripts.problems, *read.problems, *game.problems]
+        try:
+            library = layering.library()
+        except DefinitionError as error:
+            unread = "\n".join([*scripts.unread, *read.unread, *game.unread])
+            problems += [
+                p for p in error.problems if not p.missing or p.missing.casefold() not in unread
+            ]
     if problems:
         raise DefinitionError(in_reading_order(problems))
     return library, layering
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A load makes many objects and no cycles; searching them for cycles took a third of it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def in_reading_order(problems: Iterable[Problem]) -> list[Problem]:

@@ -8,6 +8,7 @@ import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -15,7 +16,7 @@ from typing import Any
 
 from gas.data.documents import Text
 from gas.data.layering import KINDS
-from gas.data.sources import Source, Sources
+from gas.data.sources import Source
 from gas.errors import Problem
 from gas.stock import Stock
 from gas.system import System
@@ -25,20 +26,32 @@ _by_plain_name: set[str] = set()
 """Modules that scripts imported from beside them, as `helpers` or `scripts.helpers`."""
 
 
-def import_scripts(sources: Iterable[Source]) -> tuple[Stock, Sources]:
+@dataclass
+class Scripts:
+    """A game's code."""
+
+    classes: Stock = field(default_factory=Stock)
+    texts: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """The text of each file that failed to import, folded. It may define any name in it."""
+
+
+def import_scripts(sources: Iterable[Source]) -> Scripts:
     """The classes in each folder's `scripts/`, imported afresh, and the faults of any that fail."""
     found: dict[str, list[Any]] = {keyword: [] for keyword in KINDS}
-    failed = Sources(())
+    scripts = Scripts()
     folders = [Path(s, "scripts") for s in sources if isinstance(s, str | os.PathLike)]
     for folder in {
         folder.resolve(): folder for folder in folders if os.path.isdir(folder)
     }.values():
-        for module in _modules_in(folder, failed):
+        for module in _modules_in(folder, scripts):
             for name, code in vars(module).items():
                 for keyword, (_, base, _) in KINDS.items():
                     if _is_offered(name, code, base) and code not in found[keyword]:
                         found[keyword].append(code)
-    return Stock(**found), failed
+    scripts.classes = Stock(**found)
+    return scripts
 
 
 def _is_offered(name: str, code: object, base: type) -> bool:
@@ -52,7 +65,7 @@ def _is_offered(name: str, code: object, base: type) -> bool:
     )
 
 
-def _modules_in(folder: Path, failed: Sources) -> list[ModuleType]:
+def _modules_in(folder: Path, scripts: Scripts) -> list[ModuleType]:
     # A package of its own each time, so that two games, or two versions of one, never mix.
     package = ModuleType(f"_gas_scripts_{next(_imports)}")
     package.__path__ = [str(folder.resolve())]
@@ -63,11 +76,13 @@ def _modules_in(folder: Path, failed: Sources) -> list[ModuleType]:
             parts = file.relative_to(folder).with_suffix("").parts
             if any(part.startswith("_") or "." in part for part in parts):
                 continue
+            text = file.read_text("utf-8", "replace") if file.is_file() else ""
+            scripts.texts.append(text)
             try:
                 modules.append(importlib.import_module(".".join([package.__name__, *parts])))
             except (Exception, SystemExit) as error:
-                failed.problems.append(_import_fault(error, file, folder))
-                failed.unread.append(file.read_text("utf-8", "replace").casefold())
+                scripts.problems.append(_import_fault(error, file, folder))
+                scripts.unread.append(text.casefold())
     return modules
 
 

@@ -7,16 +7,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from gas.data.documents import Document, Text
+from gas.data.documents import Document, Text, Vocabulary
+from gas.data.tables import read_csv, read_json
+from gas.data.tag_lists import read_tag_list
 from gas.data.yaml_files import read_yaml
 from gas.errors import DefinitionError, GasError, Problem, nearest, unknown_name
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
-READERS: dict[str, Callable[[Text, list[Problem]], list[Document]]] = {
+READERS: dict[str, Callable[[Text, Vocabulary, list[Problem]], list[Document]]] = {
     ".yaml": read_yaml,
     ".yml": read_yaml,
-    ".json": read_yaml,
+    ".json": read_json,
+    ".csv": read_csv,
+    ".tsv": read_csv,
+    ".ini": read_tag_list,
 }
 NOT_DATA = {"scripts", "tests", "node_modules"}
 """Folders that are passed over."""
@@ -44,7 +49,8 @@ def files_in(folder: Path) -> Iterator[Path]:
 class Sources:
     """The documents in some files, folders and mappings."""
 
-    def __init__(self, sources: Iterable[Source]) -> None:
+    def __init__(self, sources: Iterable[Source], words: Vocabulary) -> None:
+        self.words = words
         self.documents: list[Document] = []
         self.problems: list[Problem] = []
         self.unread: list[str] = []
@@ -74,7 +80,7 @@ class Sources:
         text = None
         try:
             text = Text.read(file)
-            self.documents += READERS[file.suffix.lower()](text, self.problems)
+            self.documents += READERS[file.suffix.lower()](text, self.words, self.problems)
         except DefinitionError as error:
             self.problems += error.problems
             self.unread.append(text.text.casefold() if text else "")

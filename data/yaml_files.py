@@ -6,6 +6,7 @@ here follow YAML 1.2, and keys are always text.
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from functools import cache, partial
@@ -14,7 +15,7 @@ from typing import Any
 import yaml
 from yaml import AliasEvent, MappingStartEvent, ScalarEvent, SequenceStartEvent
 
-from gas.data.documents import Document, Place, Text
+from gas.data.documents import Document, Place, Text, Vocabulary
 from gas.errors import DefinitionError, Path, Problem
 
 MOST_DEPTH = 64
@@ -26,12 +27,14 @@ WORDS: dict[str, object] = {
     for spelling in (word, word.title(), word.upper())
 }
 NUMBER = re.compile(r"([-+]?[0-9]{1,18})|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+SURROGATES = re.compile(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
+"""How JSON escapes an emoji, which the YAML parser would refuse."""
 STANDARD = "tag:yaml.org,2002:"
 TEXT_TAGS = ("!", f"{STANDARD}str")
 VALUE_TAGS = {f"{STANDARD}{kind}" for kind in ("int", "float", "bool", "null", "map", "seq")}
 
 
-def read_yaml(text: Text, problems: list[Problem]) -> list[Document]:
+def read_yaml(text: Text, words: Vocabulary, problems: list[Problem]) -> list[Document]:
     """A file's documents. Faults that leave it readable go to `problems`; others are raised."""
 
     @cache
@@ -51,7 +54,7 @@ def read_yaml(text: Text, problems: list[Problem]) -> list[Document]:
 class _Builder:
     def __init__(self, text: Text, problems: list[Problem], keeps_places: bool = False) -> None:
         self.text, self.problems, self.keeps_places = text, problems, keeps_places
-        self.next_event: Any = yaml.CBaseLoader(text.text).get_event
+        self.next_event: Any = yaml.CBaseLoader(SURROGATES.sub(_joined, text.text)).get_event
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         """Each one's value, how many values that holds, and how deep they go."""
         self.values = self.aliased = self.deepest = 0
@@ -79,6 +82,8 @@ class _Builder:
         line = self.text.lines[min(mark.line, len(self.text.lines) - 1)]
         if "\t" in line[: mark.column + 1]:
             message += "; indent with spaces, not tabs"
+        elif "nesting depth" in message:  # the parser reads ahead, and may get there first
+            message = f"this is nested deeper than the limit of {MOST_DEPTH} levels"
         elif "mapping values" in message:
             message += "; check the indentation, and quote any text that holds ': '"
         elif "expected key" in message or "'-' indicator" in message:
@@ -186,6 +191,10 @@ class _Builder:
             elif isinstance(value, dict) and isinstance(key, str) and found < 3:
                 break
         return found, place
+
+
+def _joined(pair: re.Match[str]) -> str:
+    return str(json.loads(f'"{pair[0]}"'))
 
 
 def _is_scalar(value: object) -> bool:

@@ -93,16 +93,21 @@ class Assembly:
     def _name_tags(self) -> None:
         library = self.library
         of_systems = [tag for system in library.system_order for tag in system.tags]
-        declared = [name for _, name in self.reader.references if name.section == DECLARED_TAGS]
+        declared = [use for use in self.reader.references if use[1].section == DECLARED_TAGS]
         own = [checks.own_tag(name, ability) for name, ability in library.abilities.items()]
         for name in self.written["abilities"]:
             if name not in library.abilities:
                 own += [f"Ability.{name}", f"Passive.{name}"]
         spellings: dict[str, str] = {}
-        for tag in dict.fromkeys([*BUILT_IN_TAGS, *of_systems, *declared, *own]):
+        for tag in dict.fromkeys(
+            [*BUILT_IN_TAGS, *of_systems, *(name for _, name in declared), *own]
+        ):
             for name in lineage(tag):
                 spellings.setdefault(name.casefold(), name)
-        self._set("tags", dict.fromkeys(spellings.values()))
+        self._set("tags", dict.fromkeys(spellings.values()), self.reader.naming.redirects)
+        granted = [name for path, name in declared if path[0] not in ("tags", "tag_redirects")]
+        given = {*BUILT_IN_TAGS, *of_systems, *granted, *own}
+        library.granted_tags = {name for tag in given for name in lineage(tag.casefold())}
 
     def _check_references(self, references: Iterable[tuple[Path, Reference]]) -> None:
         sections = self.library.sections

@@ -22,11 +22,11 @@ from gas.definitions import (
     EffectDefinition,
     Many,
 )
-from gas.definitions.base import Reference, problems_of, walk
+from gas.definitions.base import NOT_A_NAME, Naming, Reference, is_name, problems_of, walk
 from gas.definitions.effects import CodeCall
 from gas.definitions.inheritance import merged, merged_value
 from gas.errors import Path, Problem, unknown_name
-from gas.names import lineage
+from gas.names import Names, lineage
 from gas.system import System
 
 if TYPE_CHECKING:
@@ -60,21 +60,26 @@ class Layers:
     parts: list[Any]
 
 
+class StartingValues(dict[str, float]):
+    """A part of an attribute set that only sets its defaults, each kept within its bounds."""
+
+
 class EntryReader:
     """Validates entries, and gathers their faults and the names that they use."""
 
     def __init__(self, library: Library) -> None:
         self.library = library
         self.problems: list[Problem] = []
+        self.naming = Naming()
         self.references: list[tuple[Path, Reference]] = []
         self.unread: set[tuple[str, str]] = set()
         """Words that unreadable parts may define, each with its section, or "" for any."""
 
     def read(self, model: Any, value: object, path: Path) -> Any:
         """`value` as a `model`, or None if it is faulty."""
-        seen: list[Reference] = []
+        seen = self.naming.seen = []
         try:
-            result = _adapter(model).validate_python(value, context=seen)
+            result = _adapter(model).validate_python(value, context=self.naming)
         except ValidationError as error:
             self.problems += problems_of(error, path)
             known = {str(name): name for name in seen}
@@ -116,14 +121,16 @@ class EntryReader:
     def read_sections(self, data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
         """Each section's entries by name, laid over the classes that they join. None is faulty."""
         models = section_models(self.library.system_order)
+        known = [*models, "tags", "tag_redirects"]
         given: dict[str, Any] = {}
         for section, content in data.items():
-            if str(section).casefold() in (*models, "tags"):
+            if str(section).casefold() in known:
                 given[section.casefold()] = content
             else:
-                message = unknown_name("section", section, [*models, "tags"])
+                message = unknown_name("section", section, known)
                 self.problems.append(Problem((section,), message))
                 self.skip(content)
+        self._read_redirects(given.get("tag_redirects") or {})
         self.read(Many[DeclaredTag], given.get("tags") or [], ("tags",))
         return {
             section: {
@@ -132,6 +139,23 @@ class EntryReader:
             }
             for section, model in models.items()
         }
+
+    def _read_redirects(self, given: object) -> None:
+        before = len(self.references)
+        written = self.read(dict[str, DeclaredTag], given, ("tag_redirects",)) or {}
+        steps = {old.casefold(): new for old, new in written.items()}
+        for old in written:
+            new, passed = old, set()
+            while new.casefold() in steps and new.casefold() not in passed:
+                passed.add(new.casefold())
+                new = steps[new.casefold()]
+            if new.casefold() in passed:
+                self.problems.append(Problem(("tag_redirects", old), "it leads round in a circle"))
+            else:
+                self.naming.redirects[old.casefold()] = str(new)
+        self.references[before:] = [
+            r for r in self.references[before:] if r[1].casefold() not in steps
+        ]
 
     def _parts_by_name(self, section: str, content: object) -> dict[str, list[Any]]:
         if not isinstance(content := content or {}, Mapping):
@@ -164,8 +188,8 @@ class EntryReader:
     def _checked_names(self, names: Iterable[object], path: Path) -> dict[str, str]:
         sound: dict[str, str] = {}
         for name in names:
-            if not isinstance(name, str) or not all(p and p == p.strip() for p in name.split(".")):
-                message = f"{name!r} is not a name; write words joined by single dots"
+            if not isinstance(name, str) or not is_name(name):
+                message = f"{name!r:.60} {NOT_A_NAME}"
             elif sound.setdefault(name.casefold(), name) != name:
                 message = f"differs from {sound[name.casefold()]!r} only in case; rename one"
             else:
@@ -178,15 +202,36 @@ class EntryReader:
         if section == "attribute_sets":
             parts = [{} if part is None else part for part in parts]
             for part in parts:
+                if isinstance(part, Mapping) and isinstance(part.get("extends"), str):
+                    message = "a set can extend only the stock set of its own name; to combine "
+                    message += "sets, list them in an archetype's attribute_sets"
+                    self.problems.append(Problem((*path, "extends"), message))
+                    self.skip([list(part), part["extends"]], "attributes")
+                    return None
                 self._checked_names(part if isinstance(part, Mapping) else (), path)
         elif section == "archetypes":
             parts = [self._with_system_keys(part, path) for part in parts]
-        read = [self.read(model, part, path) for part in parts]
+        starting = [part for part in parts if isinstance(part, StartingValues)]
+        read = [self.read(model, p, path) for p in parts if not isinstance(p, StartingValues)]
         if any(part is None for part in read):
             if section == "attribute_sets":
                 self.skip([list(part) for part in parts if isinstance(part, Mapping)], "attributes")
             return None
-        return reduce(merged if isinstance(read[0], Definition) else merged_value, read)
+        entry = reduce(merged if isinstance(read[0], Definition) else merged_value, read)
+        for values in starting:
+            self._start_at(entry, self.read(model, values, path) or {}, path)
+        return entry
+
+    def _start_at(self, attributes: dict[str, Any], values: dict[str, Any], path: Path) -> None:
+        names = Names(f"attribute of {path[1]}", attributes)
+        for name, given in values.items():
+            if name not in names:
+                self.problems.append(Problem((*path, name), names.why_not(name)))
+                continue
+            old, value = names[name], given.default
+            value = max(value, old.min) if isinstance(old.min, float) else value
+            value = min(value, old.max) if isinstance(old.max, float) else value
+            attributes[names.spelling(name)] = old.model_copy(update={"default": value})
 
     def _with_system_keys(self, archetype: Any, path: Path) -> Any:
         """An archetype's keys, with each system's spelt as that system spells it."""

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 Path = tuple[str | int, ...]
 
@@ -39,6 +38,13 @@ class Problem:
         keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.path)
         return ": ".join(filter(None, (self.location, keys.removeprefix("."), self.message)))
 
+    def described(self, kind: str = "error") -> str:
+        """As a compiler would print it, over the offending line."""
+        head = str(replace(self, location=f"{self.location}: {kind}".removeprefix(": ")))
+        lines = [*head.split("\n"), *(f"    {line}" for line in self.excerpt.splitlines())]
+        # A file's text must not reach a terminal as control codes.
+        return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
 
 class DefinitionError(GasError, ValueError):
     """Definitions that cannot be used. `problems` lists every fault that was found."""
@@ -51,11 +57,15 @@ class DefinitionError(GasError, ValueError):
         return "\n".join(map(str, self.problems))
 
 
-def nearest(name: object, known: Iterable[str]) -> str | None:
-    """The known name that `name` is most likely a misspelling of, if any is close."""
-    spellings = {option.casefold(): option for option in known}
-    close = difflib.get_close_matches(str(name).casefold()[:200], spellings, n=1)
-    return spellings[close[0]] if close else None
+def nearest(name: object, known: Iterable[str], likeness: int = 60) -> str | None:
+    """The known name that `name` is likeliest a slip for, if any is so many percent alike."""
+    from rapidfuzz import fuzz, process  # here, so that only a mistake pays for the import
+
+    asked, options = str(name)[:200], list(known)
+    best = process.extractOne(
+        asked, options, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=likeness
+    )
+    return best[0] if best else None
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:

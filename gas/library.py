@@ -54,6 +54,8 @@ class Library:
         self.detached = {name.casefold() for name in detached}
         self.settings: dict[str, dict[str, Definition]] = {}
         """For each archetype, the settings of each system that it belongs to."""
+        self.granted_tags: set[str] = set()
+        """The tags that a definition or a system gives, and their ancestors, folded."""
         self.sections: dict[str, Names[Any]] = {}
         if problems := Assembly(self, absent or {}).run(data or {}):
             raise DefinitionError(problems)

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import io
+import os
 import sys
 from collections.abc import Sequence
 
 import gas
-from gas.errors import GasError
+from gas.errors import DefinitionError, GasError
 
 COMMANDS: dict[str, str] = {
+    "new": "make a small working game to start from",
+    "check": "report every error and warning in a game's files",
+    "schema": "write the JSON Schema that gives an editor completion",
     "demo": "watch a character sprint, tire and recover, then time a crowd of them",
 }
 """Each command's summary. Only the one that is run is imported, which keeps `--help` quick."""
@@ -30,6 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
             module.add_arguments(command)
     options = parser.parse_args(given)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be in a script that the console lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     if options.version:
         print(f"gas {gas.__version__} ({'compiled' if gas.COMPILED else 'interpreted'})")
         return 0
@@ -38,8 +45,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     try:
         return int(options.run(options) or 0)
-    except GasError as error:
-        print(error, file=sys.stderr)
+    except DefinitionError as error:
+        print(*(problem.described() for problem in error.problems), sep="\n", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # as under `| head`; the flush at exit must not fail too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (GasError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -76,24 +76,31 @@ class AbilityDefinition(Definition):
         default="automatic", description="`manual` leaves paying to the script's `commit()`."
     )
     ability_tags: Many[DeclaredTag] = Field(
-        default=[],
+        default_factory=list,
         description="What cancels and blocks match. It also has `Ability.<name>`, or "
         "`Passive.<name>`.",
     )
-    required_tags: Many[TagName] = Field(default=[], description="The owner needs all of these.")
-    blocked_tags: Many[TagName] = Field(default=[], description="Any of these stops it starting.")
+    required_tags: Many[TagName] = Field(
+        default_factory=list, description="The owner needs all of these."
+    )
+    blocked_tags: Many[TagName] = Field(
+        default_factory=list, description="Any of these stops it starting."
+    )
     source_tags: TagQuery | None = Field(
         default=None, description="What the source of a triggering event must match."
     )
     target_tags: TagQuery | None = Field(
         default=None, description="What a target that is an entity must match."
     )
-    owned_tags: Many[DeclaredTag] = Field(default=[], description="On the owner while it runs.")
+    owned_tags: Many[DeclaredTag] = Field(
+        default_factory=list, description="On the owner while it runs."
+    )
     cancel_abilities: Many[TagName] = Field(
-        default=[], description="Starting cancels the running abilities with these tags."
+        default_factory=list, description="Starting cancels the running abilities with these tags."
     )
     block_abilities: Many[TagName] = Field(
-        default=[], description="While it runs, abilities with these tags or inputs cannot start."
+        default_factory=list,
+        description="While it runs, abilities with these tags or inputs cannot start.",
     )
     cancel_if: TagQuery | None = Field(
         default=None, description="A run is cancelled, and none starts, when the owner matches."
@@ -109,26 +116,33 @@ class AbilityDefinition(Definition):
         description="How long a run lasts after the effects land: seconds, `held` (until its "
         "input is released) or `infinite`, as a passive with no script is.",
     )
-    self_effects: Many[EffectName] = Field(default=[], description="Land on the owner.")
-    target_effects: Many[EffectName] = Field(default=[], description="Land on the target.")
+    self_effects: Many[EffectName] = Field(default_factory=list, description="Land on the owner.")
+    target_effects: Many[EffectName] = Field(
+        default_factory=list, description="Land on the target."
+    )
     while_active: Many[EffectName] = Field(
-        default=[], description="Held on the owner for the length of the run."
+        default_factory=list, description="Held on the owner for the length of the run."
     )
     set_by_caller: dict[TagName, Number] = Field(
-        default={}, description="Values for its effects, unless the activation gives others."
+        default_factory=dict,
+        description="Values for its effects, unless the activation gives others.",
     )
     targeting: dict[str, Any] | None = Field(
         default=None, description="How far it reaches and whom it hits."
     )
     passive: bool = Field(default=False, description="It starts whenever its tags allow.")
-    triggers: Many[TriggerDefinition] = Field(default=[], description="What else activates it.")
+    triggers: Many[TriggerDefinition] = Field(
+        default_factory=list, description="What else activates it."
+    )
     input: DeclaredTag | None = Field(default=None, description="The input that activates it.")
     input_buffer: Seconds = Field(
         default=0, description="Seconds for which a refused press is tried again."
     )
     repeat: bool = Field(default=False, description="Activate again while the input is held.")
     script: str | None = Field(default=None, description="A script's name, if not its own.")
-    params: dict[str, Any] = Field(default={}, description="Values for the script's fields.")
+    params: dict[str, Any] = Field(
+        default_factory=dict, description="Values for the script's fields."
+    )
 
 
 class GrantDefinition(Definition):
@@ -145,9 +159,13 @@ class AbilitySetDefinition(Definition):
     """What an item or a class gives: equipped and unequipped whole."""
 
     description: str = Field(default="", description="Text for people; it has no effect on play.")
-    abilities: Many[GrantDefinition] = Field(default=[], description="Granted while equipped.")
-    effects: Many[EffectName] = Field(default=[], description="Held while equipped.")
-    tags: Many[DeclaredTag] = Field(default=[], description="On the owner while equipped.")
+    abilities: Many[GrantDefinition] = Field(
+        default_factory=list, description="Granted while equipped."
+    )
+    effects: Many[EffectName] = Field(default_factory=list, description="Held while equipped.")
+    tags: Many[DeclaredTag] = Field(
+        default_factory=list, description="On the owner while equipped."
+    )
     attribute_sets: Many[AttributeSetName] = Field(
-        default=[], description="The owner has these attributes while it is equipped."
+        default_factory=list, description="The owner has these attributes while it is equipped."
     )

@@ -30,12 +30,16 @@ class ArchetypeDefinition(Definition):
     extends: ArchetypeName | None = Field(default=None, description="An archetype to start from.")
     description: str = Field(default="", description="Text for people; it has no effect on play.")
     attribute_sets: Many[AttributeSetName] = Field(
-        default=[], description="Where two have one attribute, the later set defines it."
+        default_factory=list, description="Where two have one attribute, the later set defines it."
     )
     attributes: dict[AttributeName, Number] = Field(
-        default={}, description="Base values in place of the sets' defaults."
+        default_factory=dict, description="Base values in place of the sets' defaults."
     )
-    tags: Many[DeclaredTag] = Field(default=[], description="Loose tags at spawn.")
-    abilities: Many[GrantDefinition] = Field(default=[], description="Granted at spawn.")
-    ability_sets: Many[AbilitySetName] = Field(default=[], description="Equipped at spawn.")
-    effects: Many[EffectName] = Field(default=[], description="Applied at spawn and at respawn.")
+    tags: Many[DeclaredTag] = Field(default_factory=list, description="Loose tags at spawn.")
+    abilities: Many[GrantDefinition] = Field(default_factory=list, description="Granted at spawn.")
+    ability_sets: Many[AbilitySetName] = Field(
+        default_factory=list, description="Equipped at spawn."
+    )
+    effects: Many[EffectName] = Field(
+        default_factory=list, description="Applied at spawn and at respawn."
+    )

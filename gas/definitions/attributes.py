@@ -41,7 +41,7 @@ class AttributeDefinition(Definition):
         default=False, description="A scratch value, zeroed once the hooks have seen each change."
     )
     derived: Many[AttributeMagnitude] = Field(
-        default=[],
+        default_factory=list,
         description="Terms that follow the entity's other attributes, added to the base.",
     )
     filter: Choice[Literal["all", "worst_penalty", "best_bonus", "strongest"]] = Field(

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial
+import re
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
@@ -42,7 +43,12 @@ class Definition(BaseModel, metaclass=_RaisesGasErrors):
     """Frozen data, written in YAML or built in Python. Unknown keys are errors."""
 
     model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, defer_build=True
+        coerce_numbers_to_str=True,
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        validate_default=True,
+        defer_build=True,
     )
 
     shorthand: ClassVar[str | None] = None
@@ -53,14 +59,12 @@ class Definition(BaseModel, metaclass=_RaisesGasErrors):
     def _tidy_keys(cls, data: Any) -> Any:
         if data is None:
             return {}
-        if isinstance(data, cls):
-            return data
-        if not isinstance(data, Mapping):
-            return {cls.shorthand: data} if cls.shorthand else data
+        if type(data) is not dict and not isinstance(data, Mapping):
+            return {cls.shorthand: data} if cls.shorthand and not isinstance(data, cls) else data
         fields = _keys_of(cls)
         tidy: dict[str, Any] = {}
         for key, value in data.items():
-            name = fields.get(str(key).casefold())
+            name = fields.get(key) or fields.get(str(key).casefold())
             if name is None:
                 # The extra-key error knows no model, so the key itself carries the choices.
                 tidy[key if cls.model_config["extra"] == "allow" else _stray(key, cls)] = value
@@ -98,26 +102,49 @@ def problems_of(error: ValidationError, path: Path) -> list[Problem]:
     return problems
 
 
+LONGEST_NAME = 200
+NOT_A_NAME = f"is not a name; write words joined by single dots, {LONGEST_NAME} characters at most"
+_BAD_IN_A_NAME = re.compile(r"(?:^|\.)(?:\s|\.|\Z)|\s(?:\.|\Z)|[\x00-\x1f\x7f-\x9f]")
+
+
+def is_name(name: object) -> bool:
+    """Whether this can name a tag or a definition."""
+    return isinstance(name, str) and len(name) <= LONGEST_NAME and not _BAD_IN_A_NAME.search(name)
+
+
 class Reference(str):
     """A name inside a definition, marked with what it names so that the library can check it."""
 
     section: str
 
 
-def _refer(section: str, name: str, info: ValidationInfo) -> str:
+class Naming:
+    """The context in which a library validates its entries."""
+
+    def __init__(self) -> None:
+        self.seen: list[Reference] = []
+        """The names met so far: this is how those in a faulty entry are still checked."""
+        self.redirects: dict[str, str] = {}
+        """The new name of each renamed tag, by its old one, folded."""
+
+
+def _refer(name: str, info: ValidationInfo, *, section: str) -> str:
     name = name.strip()
-    if not all(part and part == part.strip() for part in name.split(".")):
-        raise ValueError(f"{name!r} is not a name; write words joined by single dots")
+    if not is_name(name):
+        raise ValueError(f"{name!r:.60} {NOT_A_NAME}")
+    naming = info.context if isinstance(info.context, Naming) else None
+    if naming and naming.redirects and section in ("tags", DECLARED_TAGS):
+        name = naming.redirects.get(name.casefold(), name)
     reference = Reference(name)
     reference.section = section
-    if isinstance(info.context, list):  # this is how the names in a faulty entry are still checked
-        info.context.append(reference)
+    if naming:
+        naming.seen.append(reference)
     return reference
 
 
 def name_in(section: str) -> AfterValidator:
     """Mark a string as the name of an entry in a section of the library."""
-    return AfterValidator(partial(_refer, section))
+    return AfterValidator(partial(_refer, section=section))
 
 
 DECLARED_TAGS = "declared tags"
@@ -137,21 +164,36 @@ CurveName = Annotated[str, name_in("curves")]
 
 def walk(
     value: object, kind: type[T] | tuple[type[T], ...], path: Path = ()
-) -> Iterator[tuple[Path, T]]:
+) -> list[tuple[Path, T]]:
     """Every instance of `kind` inside a definition, with the keys that lead to it."""
-    if isinstance(value, kind):
-        yield path, value
-    if isinstance(value, BaseModel):
-        value = value.__dict__
-    if isinstance(value, dict):
+    found: list[tuple[Path, T]] = []
+    _search(value, kind, path, found)
+    return found
+
+
+def _search(value: Any, kind: Any, path: Path, found: list[Any]) -> None:
+    matches, shape = _shape_of(value.__class__, kind)
+    if matches:
+        found.append((path, value))
+    if shape is BaseModel:
+        for key, item in value.__dict__.items():
+            if item and type(item) is not float:
+                _search(item, kind, (*path, key), found)
+    elif shape is dict:
         for key, item in value.items():
-            if isinstance(key, kind):
-                yield (*path, str(key)), key
-            if item:
-                yield from walk(item, kind, (*path, key))
-    elif isinstance(value, list | tuple):
+            if _shape_of(key.__class__, kind)[0]:
+                found.append(((*path, str(key)), key))
+            _search(item, kind, (*path, key), found)
+    elif shape is list:
         for position, item in enumerate(value):
-            yield from walk(item, kind, (*path, position))
+            _search(item, kind, (*path, position), found)
+
+
+@lru_cache(4096)
+def _shape_of(given: type, kind: Any) -> tuple[bool, type | None]:
+    """Whether a type is of the kind, and how it holds others. Asking a model class is slow."""
+    shapes = (BaseModel, BaseModel), (dict, dict), (list, list), (tuple, list)
+    return issubclass(given, kind), next((s for base, s in shapes if issubclass(given, base)), None)
 
 
 def is_number(value: object) -> bool:
@@ -182,7 +224,10 @@ def chosen_by(chooser: Callable[[Any], str | None], expected: str) -> Discrimina
     )
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
+    """One item alone stands for a list of it."""
+    if type(value) is list:
+        return value
     return [value] if isinstance(value, str | Mapping | BaseModel) else value
 
 
@@ -196,7 +241,7 @@ def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-Many = Annotated[list[T], BeforeValidator(_as_list)]
+Many = Annotated[list[T], BeforeValidator(as_list)]
 """A list. One item may be written without the brackets."""
 Choice = Annotated[T, BeforeValidator(_lower)]
 """One of a `Literal`'s words, in any letter case."""

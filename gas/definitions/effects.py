@@ -120,7 +120,7 @@ class StackingDefinition(Definition):
         default=False, description="With `deny_overflow`, also remove the whole stack."
     )
     on_overflow: Many[FollowUpDefinition] = Field(
-        default=[], description="Applied by each application at the limit."
+        default_factory=list, description="Applied by each application at the limit."
     )
     scale: bool = Field(default=True, description="Whether magnitudes grow with the stacks.")
     repeat_cues: bool = Field(default=True, description="Whether a new stack fires the cues again.")
@@ -132,7 +132,9 @@ class CodeCall(Definition):
     shorthand = "name"
 
     name: str = Field(description="The name of the class.")
-    params: Any = Field(default={}, description="Values for its fields, or for its `shorthand`.")
+    params: Any = Field(
+        default_factory=dict, description="Values for its fields, or for its `shorthand`."
+    )
 
 
 def _as_call(value: object) -> object:
@@ -174,29 +176,35 @@ class EffectDefinition(Definition):
         default=None, description="Seconds, or `infinite`. Absent makes the effect instant."
     )
     duration_modifiers: Many[OperationDefinition] = Field(
-        default=[], description="Applied to the duration in turn. A result of 0 or less is 0.1 s."
+        default_factory=list,
+        description="Applied to the duration in turn. A result of 0 or less is 0.1 s.",
     )
     period: Magnitude | None = Field(default=None, description="Seconds between executions.")
     execute_on_application: bool = Field(
         default=False, description="A periodic effect also executes as it starts."
     )
     modifiers: Many[ModifierDefinition] = Field(
-        default=[], description="Held by a lasting effect; executed by an instant or periodic one."
+        default_factory=list,
+        description="Held by a lasting effect; executed by an instant or periodic one.",
     )
     executions: Many[Call] = Field(
-        default=[], description="`Execution` classes to run after the modifiers."
+        default_factory=list, description="`Execution` classes to run after the modifiers."
     )
     stacking: StackingDefinition | None = Field(
         default=None, description="Absent, each application is a separate effect."
     )
-    asset_tags: Many[DeclaredTag] = Field(default=[], description="Describe it, for queries.")
-    granted_tags: Many[DeclaredTag] = Field(default=[], description="On the target while it is on.")
+    asset_tags: Many[DeclaredTag] = Field(
+        default_factory=list, description="Describe it, for queries."
+    )
+    granted_tags: Many[DeclaredTag] = Field(
+        default_factory=list, description="On the target while it is on."
+    )
     chance: Scalable = Field(default=1, description="The probability that it applies, 0 to 1.")
     apply_if: TagQuery | None = Field(
         default=None, description="Refused unless the target matches."
     )
     conditions: Many[Call] = Field(
-        default=[], description="`Condition` classes that may refuse it."
+        default_factory=list, description="`Condition` classes that may refuse it."
     )
     active_while: TagQuery | None = Field(
         default=None, description="Inhibited whenever the target does not match."
@@ -208,30 +216,42 @@ class EffectDefinition(Definition):
         default="keep_period", description="What switching on does to the period."
     )
     immune_to: Many[EffectQuery] = Field(
-        default=[], description="While it is on, effects that match any of these are refused."
+        default_factory=list,
+        description="While it is on, effects that match any of these are refused.",
     )
     dispel: Many[EffectQuery] = Field(
-        default=[], description="On application, effects that match any of these end."
+        default_factory=list, description="On application, effects that match any of these end."
     )
-    on_apply: Many[FollowUpDefinition] = Field(default=[], description="Applied along with it.")
+    on_apply: Many[FollowUpDefinition] = Field(
+        default_factory=list, description="Applied along with it."
+    )
     on_execute: Many[FollowUpDefinition] = Field(
-        default=[], description="Applied after each execution, unless an `Execution` says no."
+        default_factory=list,
+        description="Applied after each execution, unless an `Execution` says no.",
     )
-    on_end: Many[FollowUpDefinition] = Field(default=[], description="Applied however it ends.")
+    on_end: Many[FollowUpDefinition] = Field(
+        default_factory=list, description="Applied however it ends."
+    )
     on_expire: Many[FollowUpDefinition] = Field(
-        default=[], description="Applied when its time runs out."
+        default_factory=list, description="Applied when its time runs out."
     )
-    on_remove: Many[FollowUpDefinition] = Field(default=[], description="Applied if it ends early.")
+    on_remove: Many[FollowUpDefinition] = Field(
+        default_factory=list, description="Applied if it ends early."
+    )
     granted_abilities: Many[EffectGrantDefinition] = Field(
-        default=[], description="Granted while it is on."
+        default_factory=list, description="Granted while it is on."
     )
     block_abilities: Many[TagName] = Field(
-        default=[], description="While it is on, abilities with these tags or inputs cannot start."
+        default_factory=list,
+        description="While it is on, abilities with these tags or inputs cannot start.",
     )
     cancel_abilities: Many[TagName] = Field(
-        default=[], description="Running abilities with these tags are cancelled as it takes hold."
+        default_factory=list,
+        description="Running abilities with these tags are cancelled as it takes hold.",
     )
-    cues: Many[DeclaredTag] = Field(default=[], description="Cosmetic events, for sound and light.")
+    cues: Many[DeclaredTag] = Field(
+        default_factory=list, description="Cosmetic events, for sound and light."
+    )
     persist: bool = Field(default=False, description="Keep it through a respawn.")
 
     @property

@@ -95,7 +95,9 @@ class CustomMagnitude(Formula):
     """A number that a `Calculation` works out."""
 
     calculation: str = Field(description="The name of a `Calculation` class.")
-    params: dict[str, Any] = Field(default={}, description="Values for that class's fields.")
+    params: dict[str, Any] = Field(
+        default_factory=dict, description="Values for that class's fields."
+    )
     curve: Curve | None = Field(default=None, description="Maps the formula's result.")
 
 

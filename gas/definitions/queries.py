@@ -56,9 +56,11 @@ class EffectQuery(Definition):
 
     shorthand = "tags"
 
-    effects: Many[EffectName] = Field(default=[], description="It is one of these effects.")
+    effects: Many[EffectName] = Field(
+        default_factory=list, description="It is one of these effects."
+    )
     tags: Many[TagName] = Field(
-        default=[], description="Its asset or granted tags include one of these."
+        default_factory=list, description="Its asset or granted tags include one of these."
     )
     asset_tags: TagQuery | None = Field(default=None, description="Its asset tags match.")
     granted_tags: TagQuery | None = Field(default=None, description="Its granted tags match.")
