@@ -1,6 +1,7 @@
 """Compiles the hot modules with mypyc, unless the install is editable or `GAS_COMPILE=0`."""
 
 import os
+import re
 import shutil
 import sys
 import tomllib
@@ -37,19 +38,18 @@ def packages():
     ]
 
 
-def mend_vec_arguments():
-    """mypyc 2.5.0 never releases a vec that Python code passes to a compiled function or field."""
-    from mypyc.codegen.emit import Emitter
-    from mypyc.ir.rtypes import RVec
+def mend_vec_arguments(path):
+    """mypyc 2.5.0 never releases a vec that Python code passes to a compiled function or field.
 
-    emit_unbox = Emitter.emit_unbox
+    The caller's own reference outlives the call, so the extra one can be dropped straight away.
+    """
 
-    def borrowing(self, source, target, kind, **options):
-        emit_unbox(self, source, target, kind, **options)
-        if options.get("borrow") and isinstance(kind, RVec):
-            self.emit_dec_ref(target, kind)  # the caller's own reference outlives the call
+    def release(found):
+        return f"{found[0]} VEC_{found[2].upper()}_DECREF({found[1]});"
 
-    Emitter.emit_unbox = borrowing
+    unboxing = r"\b(arg_\w+|tmp) = Vec(\w+)Api\.unbox\(.*\);$"
+    text = path.read_text(encoding="utf-8")
+    path.write_text(re.sub(unboxing, release, text, flags=re.MULTILINE), encoding="utf-8")
 
 
 def extensions():
@@ -57,7 +57,6 @@ def extensions():
         return []
     from mypyc.build import mypycify
 
-    mend_vec_arguments()
     tree = ROOT / "build" / "tree"
     assemble(tree)
     lines = (ROOT / "compiled.txt").read_text(encoding="utf-8").splitlines()
@@ -77,6 +76,8 @@ def extensions():
         )
     finally:
         os.chdir(ROOT)
+    for source in modules[0].sources:
+        mend_vec_arguments(Path(source))
     for module in modules:
         module.sources = [os.path.relpath(source, ROOT) for source in module.sources]
         module.depends = []
