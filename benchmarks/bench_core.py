@@ -9,7 +9,7 @@ from harness import best, check, timed, workload
 from gas import World
 
 ROUNDS = 6
-CALLS = (1_000, 100_000)
+CALLS = (100, 10_000, 100_000)
 """Single calls go round this many entities, so the larger size pays for cache misses."""
 
 

@@ -1,7 +1,11 @@
-"""Run the benchmarks, and print each figure beside its peers and its target."""
+"""Run the benchmarks, and print each figure beside its peers and its target.
+
+Peers and targets are scaled to this machine by a calibration loop. Install a compiled wheel first.
+"""
 
 import argparse
 import importlib
+import json
 import re
 from pathlib import Path
 
@@ -10,22 +14,79 @@ from harness import REFERENCE_LOOP_NS, WORKLOADS, calibrate
 import gas
 
 HERE = Path(__file__).parent
+PEERS = json.loads((HERE / "peers.json").read_text(encoding="utf-8"))
+HEADINGS = (
+    "workload",
+    "size",
+    "gas",
+    "",
+    "ModiBuff",
+    "Forge",
+    "x best peer",
+    "target",
+    "of target",
+)
+ROW = "{:<46}{:>10}{:>14} {:<8}{:>9}{:>9}{:>12}{:>11}{:>10}"
+
+
+def measure(work, size, loop_ns):
+    """One workload's figure, with the peers' and the target as they would be on this machine."""
+
+    def here(value, their_loop_ns):
+        return value and value * (loop_ns / their_loop_ns if work.scales else 1)
+
+    peers = PEERS["figures"].get(work.name, {}).get(str(size), {})
+    return {
+        "workload": work.name,
+        "size": size,
+        "figure": work.run(size),
+        "unit": work.unit,
+        "peers": {name: here(value, PEERS["loop_ns"]) for name, value in peers.items()},
+        "target": here(work.target.get(size), REFERENCE_LOOP_NS),
+    }
+
+
+def as_row(result):
+    figure, target, peers = result["figure"], result["target"], result["peers"]
+
+    def number(value):
+        return "" if value is None else f"{value:,.{1 if abs(value) < 100 else 0}f}"
+
+    return ROW.format(
+        result["workload"],
+        f"{result['size']:,}",
+        number(figure),
+        result["unit"],
+        number(peers.get("ModiBuff")),
+        number(peers.get("Forge")),
+        f"{min(peers.values()) / figure:.1f}" if peers else "",
+        number(target),
+        f"{figure / target:.0%}" if target else "",
+    ).rstrip()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="only workloads that match this")
     parser.add_argument("--largest", type=int, default=10**9, help="skip sizes above this")
+    parser.add_argument("--save", type=Path, help="also write the results to this JSON file")
     options = parser.parse_args()
-    for path in sorted(HERE.glob("bench_*.py")):
+    for path in sorted(HERE.glob("bench_*.py"), key=lambda path: (path.stem != "bench_core", path)):
         importlib.import_module(path.stem)
-    slowness = calibrate() / REFERENCE_LOOP_NS
-    print(f"{'compiled' if gas.COMPILED else 'interpreted'}; calibration x{slowness:.2f}")
+    loop_ns = calibrate()
+    build = "compiled" if gas.COMPILED else "INTERPRETED"
+    print(f"gas {gas.__version__}, {build}. The calibration loop takes {loop_ns:.1f} ns here,")
+    print(f"{loop_ns / REFERENCE_LOOP_NS:.2f} times what it took where the targets were set.\n")
+    print(ROW.format(*HEADINGS))
+    results = []
     for work in WORKLOADS:
         for size in work.sizes if re.search(options.pattern, work.name) else ():
             if size <= options.largest:
-                figure, target = work.run(size), work.target.get(size)
-                print(f"{work.name:34}{size:>9,}{figure:>12,.1f} {work.unit:8} target {target}")
+                results.append(measure(work, size, loop_ns))
+                print(as_row(results[-1]), flush=True)
+    if options.save:
+        saved = {"compiled": gas.COMPILED, "loop_ns": loop_ns, "results": results}
+        options.save.write_text(json.dumps(saved, indent=1), encoding="utf-8")
 
 
 if __name__ == "__main__":
