@@ -35,6 +35,7 @@ from gas.engine.vectors import (
     ONE,
     float_at,
     gather_ints,
+    int_at,
     nonzero_at,
     pick_floats,
     pick_ints,
@@ -150,6 +151,8 @@ class Controls:
         if effect.count != 1 and effect.count != count:
             raise GasError(f"the spec has {effect.count} rows; it must have 1 or {count}")
         record, given = self.engine.effect(effect.name), {**effect.given, **given}
+        if 0 in effect.sources:  # a despawned row of a crowd made no spec, so it is skipped
+            rows = vec[i64]([rows[i] if int_at(effect.sources, i) else 0 for i in range(count)])
         spec = captures.new_spec(record, rows, effect.sources, effect.levels, given)
         spec.stacks, spec.contexts = effect.stacks, [effect.context]
         spec.extra_tags = effect.extra_tags
@@ -307,6 +310,7 @@ class Controls:
             for names in (asset_tags, granted_tags)
         ]
         spec.extra_tags = tuple(extra) if any(extra) else None
+        spec.sources = gather_ints(engine.entities.id.v, rows)  # 0 marks a row that has gone
         captures.capture(engine, spec, False)
         return handles.EffectSpec(engine, spec, len(rows))
 

@@ -16,6 +16,10 @@ class UnknownNameError(GasError, LookupError):
     """A name that no definition has."""
 
 
+class SourceGoneError(GasError):
+    """An effect must read its source, which has been despawned. Applying it is refused."""
+
+
 class ReactionChainError(GasError):
     """Reactions kept setting each other off."""
 

@@ -161,13 +161,17 @@ class Hooks:
 
 
 class UndoPoint:
-    """The values that an execution may change on one entity, in case a later hook fails."""
+    """The values that an execution may change on one entity, in case later code fails."""
 
-    def __init__(self, engine: Engine, row: int, modifiers: list[Modifier]) -> None:
+    def __init__(self, engine: Engine, row: int, modifiers: list[Modifier] | None) -> None:
+        """With no `modifiers` to go by, it keeps every attribute."""
         self.engine = engine
         self.row = row
         self.posted = len(engine.outbox)
-        touched = list(dict.fromkeys(modifier.attribute for modifier in modifiers))
+        if modifiers is None:
+            touched = list(engine.layouts[engine.layout.v[row]].attributes)
+        else:
+            touched = list(dict.fromkeys(modifier.attribute for modifier in modifiers))
         for attribute in touched:
             touched += [other for other in attribute.dependents if other not in touched]
         self.values = [(a, a.base.v[row], a.current.v[row]) for a in touched if a.base.in_use]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from gas.catalog.inputs import Inputs
@@ -154,9 +154,9 @@ def _execution(inputs: Inputs, call: CodeCall) -> Callable[[Spec], Any]:
         if not catalog.engine.entities.token.v[spec.rows[0]]:
             return NOBODY
         (context,) = contexts(spec)
-        outputs = [
-            _output(catalog, call.name, *output) for output in formula.execute(context) or ()
-        ]
+        result = formula.execute(context)
+        listed = result if isinstance(result, Iterable) else [] if result is None else [result]
+        outputs = [_output(catalog, call.name, output) for output in listed]
         modifiers = bounds_first(catalog, outputs)
         amounts = execution.all_magnitudes(
             spec, modifiers, formula.scale_by_stacks and spec.effect.scales
@@ -167,7 +167,12 @@ def _execution(inputs: Inputs, call: CodeCall) -> Callable[[Spec], Any]:
     return run_one
 
 
-def _output(catalog: Catalog, name: str, attribute: str, operation: str, amount: float) -> Modifier:
+def _output(catalog: Catalog, name: str, output: Any) -> Modifier:
+    if not isinstance(output, tuple | list) or len(output) != 3:
+        raise GasError(
+            f"{name} must give a list of (attribute, operation, magnitude), not {output!r:.60}"
+        )
+    attribute, operation, amount = output
     if operation not in OPERATIONS:
         raise GasError(f"{name} gave an {unknown_name('operation', operation, OPERATIONS)}")
     magnitude = magnitudes.Constant(to_number(amount, f"{name}'s magnitude for {attribute}"))

@@ -13,8 +13,8 @@ from gas.catalog import abilities, effects
 from gas.catalog.layouts import ABSENT, Layouts
 from gas.definitions import CurveDefinition, EffectQuery, GrantDefinition, TagQuery
 from gas.definitions.base import Definition, problems_of
-from gas.engine import captures, magnitudes, records
-from gas.engine.vectors import NO_INTS, ONE, to_floats
+from gas.engine import magnitudes, records
+from gas.engine.vectors import to_floats
 from gas.errors import DefinitionError
 from gas.explanation import Explanation, explain
 from gas.hooks import UndoPoint
@@ -124,13 +124,6 @@ class Catalog:
         input_tag = self.tag(grant.input) if grant.input else None
         return records.Grant(self.ability(grant.ability), grant.level, input_tag, on_removal)
 
-    def _uncalled(self, names: list[str]) -> list[records.Effect]:
-        """Effects that are applied with no caller, who could give them SetByCaller values."""
-        found = [self.effect(name) for name in names]
-        for effect in found:
-            captures.new_spec(effect, NO_INTS, NO_INTS, ONE, captures.NOTHING_GIVEN)
-        return found
-
     def ability_set(self, name: object) -> records.AbilitySet:
         def make(spelling: str, number: int) -> records.AbilitySet:
             definition, item = (
@@ -138,7 +131,7 @@ class Catalog:
                 records.AbilitySet(spelling, number),
             )
             item.grants = [self.grant(grant) for grant in definition.abilities]
-            item.effects = self._uncalled(definition.effects)
+            item.effects = [self.effect(effect) for effect in definition.effects]
             item.tags = self.tags(definition.tags)
             item.attribute_sets = tuple(definition.attribute_sets)
             return item
@@ -161,7 +154,7 @@ class Catalog:
             kind.tags = self.tags(definition.tags)
             kind.grants = [self.grant(grant) for grant in definition.abilities]
             kind.ability_sets = [self.ability_set(item) for item in definition.ability_sets]
-            kind.effects = self._uncalled(definition.effects)
+            kind.effects = [self.effect(effect) for effect in definition.effects]
             kind.systems = [(s, settings[s.name]) for s in self.world.systems if s.name in settings]
             return kind
 
@@ -269,7 +262,7 @@ class Catalog:
     def cannot_hold(self, attribute: records.Attribute, rule: records.Rule) -> str:
         return checks.cannot_hold(attribute.name, rule.definition)
 
-    def undo_point(self, row: int, modifiers: list[records.Modifier]) -> UndoPoint:
+    def undo_point(self, row: int, modifiers: list[records.Modifier] | None) -> UndoPoint:
         return UndoPoint(self.engine, row, modifiers)
 
     def explain(self, attribute: records.Attribute, row: int) -> Explanation:

@@ -12,7 +12,7 @@ from gas.engine.records import Effect, EffectFilter, FollowUp, Query
 from gas.engine.spec import NO_VALUES, Spec, note_results
 from gas.engine.timers import SHORTEST_SECONDS, to_lengths
 from gas.engine.vectors import NIL, NO_INTS, float_at, int_at, nonzero_at, span
-from gas.errors import GasError
+from gas.errors import GasError, SourceGoneError
 from gas.refusal import Reason, Refusal
 
 if TYPE_CHECKING:
@@ -60,7 +60,9 @@ def _apply_run(engine: "Engine", spec: Spec, results: vec[i64]) -> None:
         return
     # Everything that can raise comes before anything changes.
     if effect.inputs:
-        captures.capture(engine, spec, True)
+        spec = _captured(engine, spec)
+        if len(spec.rows) == 0:
+            return
     for name, allows in effect.conditions:
         if not allows(spec):
             refuse(engine, spec, 0, Refusal(Reason.CONDITION, effect.name, name))
@@ -86,19 +88,44 @@ def _apply_run(engine: "Engine", spec: Spec, results: vec[i64]) -> None:
         stacking.apply(engine, spec, effect.stacking, results)
 
 
+def _captured(engine: "Engine", spec: Spec) -> Spec:
+    """Read the captures. If they need the source, refuse the rows whose source has gone."""
+    try:
+        captures.capture(engine, spec, True)
+        return spec
+    except SourceGoneError:
+        living = vec[i64]()
+    for i in range(len(spec.rows)):
+        source = int_at(spec.sources, i)
+        if source == 0 or engine.entities.row_of(source):
+            living = append(living, i)
+        else:
+            refuse(engine, spec, i, Refusal(Reason.DESPAWNED, spec.effect.name, "the source"))
+    spec = spec.select(living)
+    if len(living):
+        captures.capture(engine, spec, True)
+    return spec
+
+
 def begin(engine: "Engine", spec: Spec, results: vec[i64]) -> None:
     """Give each row a new active effect."""
-    rejections, serial = engine.rejections, engine.entities.last_serial.v[spec.rows[0]]
+    rejections = engine.rejections
     slots = lifetime.create(engine, spec)
     lifetime.test(engine, spec.effect, slots)
-    if engine.rejections != rejections and len(slots) == 1:
-        lifetime.discard(engine, spec.effect, slots)
-        if engine.entities.last_serial.v[spec.rows[0]] <= serial + 2:  # only its own were used
-            engine.entities.last_serial.v[spec.rows[0]] = serial
+    if engine.rejections != rejections:
+        _undo_beginning(engine, spec, slots)
         return
     conclude(engine, spec, slots, results)
     if spec.effect.executes_on_application:
         periods.execute_now(engine, spec.effect, slots)
+
+
+def _undo_beginning(engine: "Engine", spec: Spec, slots: vec[i64]) -> None:
+    lifetime.discard(engine, spec.effect, slots)
+    last_serial, serials = engine.entities.last_serial.v, engine.effects.serial.v
+    for i in range(len(slots)):
+        if last_serial[spec.rows[i]] <= serials[slots[i]] + 1:  # only its own two were used
+            last_serial[spec.rows[i]] = serials[slots[i]] - 1
 
 
 def conclude(engine: "Engine", spec: Spec, slots: vec[i64], results: vec[i64]) -> None:

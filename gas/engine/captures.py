@@ -11,7 +11,7 @@ from gas.engine.magnitudes import Input
 from gas.engine.records import Attribute, Effect
 from gas.engine.spec import Spec
 from gas.engine.vectors import NO_FLOATS, float_at, gather_floats, gather_ints, int_at, nonzero_at
-from gas.errors import GasError
+from gas.errors import GasError, SourceGoneError
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -81,7 +81,11 @@ def _read_all(engine: "Engine", spec: Spec, item: Input) -> vec[float]:
             values[i] = default
         elif attribute is None:
             values[i] = read(engine, item, 0)  # no source is one with no tags
-        else:
+        elif item.of_source and row == 0 and int_at(spec.sources, i):
+            raise SourceGoneError(
+                f"{spec.effect.name} reads {attribute.name} from a source that has gone"
+            )
+        elif int_at(spec.rows, i):  # a crowd's spec has nothing for a row that has gone
             raise _unreadable(engine, spec, item, attribute, row)
     return values
 
@@ -96,10 +100,7 @@ def _unreadable(
             f"{reads}, and {engine.catalog.describe(row)} has no such attribute; add its set to "
             "the archetype, or give the magnitude a default"
         )
-    return GasError(
-        f"{reads}, and has no living source; pass source=, make the spec while the source exists, "
-        "or give the magnitude a default"
-    )
+    return GasError(f"{reads}, and has none; pass source=, or give the magnitude a default")
 
 
 def evaluate_held(spec: Spec) -> None:

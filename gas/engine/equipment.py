@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from gas.engine import batching, captures, grants, holds, population
-from gas.engine.records import AbilitySet, Effect
+from gas.engine import attributes, batching, captures, grants, holds, population
+from gas.engine.records import AbilitySet, Effect, Layout
 from gas.engine.vectors import gather_floats, gather_ints, nonzero_at
 
 if TYPE_CHECKING:
@@ -17,6 +17,9 @@ def equip(engine: "Engine", item: AbilitySet, rows: vec[i64], levels: vec[float]
     """Equip living rows, none of them twice."""
     pool = engine.equipment
     layouts = [engine.catalog.layout_of(row, item) for row in rows] if item.attribute_sets else []
+    for place in range(len(rows)):
+        layout = layouts[place] if layouts else engine.layouts[engine.layout.v[rows[place]]]
+        _require_readable(engine, item, rows[place], layout)
     slots = pool.add(rows)
     pool.ability_set.fill(slots, item.number)
     pool.level.put(slots, levels)
@@ -31,6 +34,16 @@ def equip(engine: "Engine", item: AbilitySet, rows: vec[i64], levels: vec[float]
     for grant in item.grants:
         grants.give(engine, grant, owners, vec[float]([grant.level]), serials)
     return slots
+
+
+def _require_readable(engine: "Engine", item: AbilitySet, row: i64, layout: Layout) -> None:
+    """Raise, before anything changes, if one of the effects would lack an attribute to read."""
+    for effect in item.effects:
+        for capture in effect.inputs:
+            attribute = capture.attribute
+            if attribute is not None and capture.default is None:
+                if not attribute.rules[layout.number].present:
+                    raise attributes.missing(engine, attribute, row)
 
 
 def hold_effect(engine: "Engine", effect: Effect, slots: vec[i64]) -> None:

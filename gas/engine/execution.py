@@ -76,7 +76,9 @@ def execute_modifiers(
 
 def execute(engine: "Engine", spec: Spec, magnitudes: vec[vec[float]]) -> bool:
     """The modifiers, then the executions, the cues and what follows. False if it failed."""
-    effect = spec.effect
+    effect, undo = spec.effect, None
+    if effect.has_code and effect.executions and len(effect.executed) + len(effect.executions) > 1:
+        undo = engine.catalog.undo_point(spec.rows[0], None)
     if not execute_modifiers(engine, spec, effect.executed, magnitudes):
         return False
     following = span(0, len(spec.rows)) if effect.on_execute else NO_INTS
@@ -85,6 +87,8 @@ def execute(engine: "Engine", spec: Spec, magnitudes: vec[vec[float]]) -> bool:
             held_back = execution(spec)
         except BaseException as error:
             engine.fail(error)
+            if undo is not None:
+                undo.restore()
             return False
         if len(held_back):
             following = vec[i64]([i for i in following if i not in held_back])

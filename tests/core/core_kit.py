@@ -20,7 +20,18 @@ from gas import (
     World,
 )
 
-TAGS = ["A.B.C", "A.D", "X", "Y", "Z", "Event.Ping", "Event.Pong", "Input.Other"]
+TAGS = [
+    "A.B.C",
+    "A.D",
+    "X",
+    "Y",
+    "Z",
+    "Event.Ping",
+    "Event.Pong",
+    "Input.Other",
+    "Input.Cast",
+    "Spell",
+]
 STATS = {
     "MaxHealth": 100,
     "Health": {"default": "MaxHealth", "min": 0, "max": "MaxHealth"},

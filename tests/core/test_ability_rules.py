@@ -220,7 +220,8 @@ def test_starting_cancels_and_blocks_others_by_tag_but_not_itself(play):
         abilities="""
         Fire: {duration: 9, ability_tags: Spell.Fire}
         Walk: {duration: 9}
-        Hush: {duration: 1, ability_tags: Spell, cancel_abilities: Spell, block_abilities: Spell.Fire}
+        Hush: {duration: 1, ability_tags: Spell, cancel_abilities: Spell,
+               block_abilities: Spell.Fire}
         Gag: {duration: 2, block_abilities: [Spell.Fire, Ability.Walk]}"""
     )
     for ability in ("Fire", "Walk", "Hush", "Gag"):

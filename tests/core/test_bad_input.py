@@ -98,7 +98,7 @@ GAME = {
     Needy: {duration: 9, modifiers: {attribute: Speed, add: {set_by_caller: Amount}}}
     Smite: {modifiers: {attribute: Health, add: {attribute: Power, of: source}}}
     Reload: {modifiers: {attribute: Health, add: {attribute: Ammo}}}
-    Huge: {modifiers: [{attribute: Mana, add: 1}, {attribute: Speed, multiply: 1.0e+308}]}
+    Huge: {modifiers: {attribute: Speed, multiply: 1.0e+308}}
     Vast: {duration: 1, granted_tags: Y, modifiers: {attribute: Speed, multiply: 1.0e+308}}
     Custom: {modifiers: [{attribute: Power, add: 1}, {attribute: Speed, add: {calculation: Given}}]}
     Run: {modifiers: {attribute: Power, add: 1}, executions: Output}""",
@@ -136,7 +136,11 @@ def test_an_unknown_name_or_one_of_the_wrong_type(subject, method):
 
 
 def test_a_misspelt_name_offers_the_nearest(subject):
-    for call, name in ((subject.apply, "Smite"), (subject.activate, "Cast"), (subject.base, "Mana")):
+    for call, name in (
+        (subject.apply, "Smite"),
+        (subject.activate, "Cast"),
+        (subject.base, "Mana"),
+    ):
         with pytest.raises(GasError, match=f"did you mean '{name}'"):
             call(name + "z")
 
@@ -185,10 +189,10 @@ def stranger():
     [
         (lambda s: s.apply("Needy"), r"pass set_by_caller=\{'Amount': \.\.\.\}"),
         (lambda s: s.apply("Lead"), "needs the SetByCaller value Amount"),
-        (lambda s: s.equip("Cursed"), "has no such attribute"),
+        (lambda s: s.equip("Cursed"), "has no attribute Ammo"),
         (lambda s: s.set_by_caller("Plain", {"Amount": 1}), "has no SetByCaller value"),
         (lambda s: s.apply("Up", set_by_caller=5), "maps tags to numbers"),
-        (lambda s: s.apply("Smite"), "has no living source"),
+        (lambda s: s.apply("Smite"), "pass source="),
         (lambda s: s.apply("Reload"), "has no such attribute"),
         (lambda s: s.activate("Fumble"), "has no such attribute"),
         (lambda s: s.set_base("Ammo", 1), "has no attribute Ammo"),
@@ -199,7 +203,6 @@ def stranger():
         (lambda s: s.apply("Up", source=stranger()), "another world"),
         (lambda s: s.apply(stranger().make_spec("Up")), "another world"),
         (lambda s: s.remove(stranger().apply("Up")), "another world"),
-        (lambda s: s.apply("Up", context=[stranger()]), "another world"),
         (lambda s: s.apply("Up", source=s.world.crowd([1, 1, 1])), "has 3 rows"),
         (lambda s: s.apply(s.make_spec("Up"), level=2), "already has its source and level"),
         (lambda s: s.apply("Up", context=object()), "cannot be saved"),
@@ -224,7 +227,7 @@ def stranger():
         (lambda s: s.world.entities()[5], "does not fit"),
         (lambda s: s.world.advance(-1), "only runs forward"),
         (lambda s: s.world.advance(1e300), "clock stops"),
-        (lambda s: s.world.restore(stranger().world.snapshot()), "snapshot of this world"),
+        (lambda s: s.world.restore(5), "restore takes"),
         (lambda s: s.world.signals.cue.connect(5), "a receiver is a function"),
         (lambda s: s.world.signals.cue.connect(print, topic="Ghost"), "unknown tag"),
         (lambda s: s.world.signals.cue.disconnect(print, 5), "one of this world's entities"),

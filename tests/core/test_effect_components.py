@@ -9,7 +9,9 @@ from gas import EffectQuery, Reason, World
 
 def test_remove_if_ends_every_stack_and_an_empty_one_never_does(play):
     hero = play(
-        effects="{Up: {duration: 9, stacking: {}, remove_if: A}, Stay: {duration: 9, remove_if: {}}}"
+        effects="""
+        Up: {duration: 9, stacking: {}, remove_if: A}
+        Stay: {duration: 9, remove_if: {}}"""
     )
     assert hero.apply("Up", stacks=3) and hero.apply("Stay")
     hero.add_tag("A.D")

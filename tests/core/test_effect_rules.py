@@ -87,7 +87,7 @@ def test_a_modifier_for_an_attribute_that_the_target_lacks_is_skipped(play):
     modifiers = "[{attribute: Ammo, add: 1}, {attribute: Power, add: 1}]"
     hero = play(
         attribute_sets="Gun: {Ammo: 1}",
-        effects=f"{{Now: {{modifiers: {modifiers}}}, Held: {{duration: 1, modifiers: {modifiers}}}}}",
+        effects=f"Now: {{modifiers: {modifiers}}}\nHeld: {{duration: 1, modifiers: {modifiers}}}",
     )
     assert hero.apply("Now") and hero.apply("Held")
     assert hero["Power"] == 12 and not hero.has_attribute("Ammo")
@@ -140,7 +140,9 @@ def test_a_duration_is_fixed_at_application(play):
 
 @pytest.mark.parametrize(("cut", "remaining"), [(-1, 2), (-2, 0.1), (-5, 0.1)])
 def test_duration_modifiers_leave_a_tenth_of_a_second_at_the_least(play, cut, remaining):
-    hero = play(effects=f"Timed: {{duration: 2, duration_modifiers: [{{add: {cut}}}, multiply: 2]}}")
+    hero = play(
+        effects=f"Timed: {{duration: 2, duration_modifiers: [{{add: {cut}}}, multiply: 2]}}"
+    )
     hero.apply("Timed")
     assert hero.active_effects()[0].remaining == remaining
 

@@ -121,8 +121,8 @@ def test_the_effects_may_change_while_they_are_walked(play):
         ({"effects": "Ping: {on_apply: [Ping, Ping]}"}, "Ping -> Ping"),
         (
             {
-                "effects": "Ping: {duration: 1, granted_tags: X, remove_if: X}",
-                "abilities": "Pong: {triggers: {tag_added: X}, self_effects: Ping}",
+                "effects": "{Ping: {duration: 1, granted_tags: X}, Clear: {dispel: X}}",
+                "abilities": "Pong: {triggers: {tag_added: X}, self_effects: [Clear, Ping]}",
             },
             "Pong -> Pong",
         ),
@@ -147,7 +147,9 @@ def test_removal_from_inside_the_removal_does_nothing():
             if new < old:
                 inner.append(entity.remove("Up"))
 
-    hero = solo(classes=[Body], effects="Up: {duration: 9, modifiers: {attribute: Armour, add: 20}}")
+    hero = solo(
+        classes=[Body], effects="Up: {duration: 9, modifiers: {attribute: Armour, add: 20}}"
+    )
     hero.world.signals.effect_removed.connect(lambda event: inner.append(event.handle.remove()))
     assert hero.apply("Up").remove() == 1
     assert (inner, hero["Armour"]) == ([0, 0], 10)
@@ -248,7 +250,9 @@ def test_suspending_a_grant_cancels_all_of_its_runs_and_no_others(play):
 def test_a_revoked_trigger_leaves_nothing_listening():
     hero = solo(abilities="Echo: {triggers: [Event.Ping, tag_added: X]}", hero="abilities: []")
     signals = hero.world.signals
-    heard = [listen(signal, "time") for signal in (signals.ability_activated, signals.ability_refused)]
+    heard = [
+        listen(signal, "time") for signal in (signals.ability_activated, signals.ability_refused)
+    ]
     for _ in range(100):
         hero.grant("Echo").revoke()
     hero.send_event("Event.Ping", source=another(hero))

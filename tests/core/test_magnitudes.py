@@ -19,7 +19,8 @@ def adding(magnitude, keys=""):
 
 
 BONUSES = """
-Bonus: {duration: 9, modifiers: [{attribute: Power, add: 4}, {attribute: Power, add: 2, channel: 1}]}
+Bonus: {duration: 9,
+        modifiers: [{attribute: Power, add: 4}, {attribute: Power, add: 2, channel: 1}]}
 """
 
 
@@ -85,6 +86,19 @@ def test_a_spec_outlives_its_source_and_hands_its_numbers_to_follow_ups():
     hero.world.despawn(archer)
     assert hero.apply(spec) and hero.apply(spec)
     assert hero["Speed"] == 114
+
+
+def test_only_the_rows_whose_source_has_gone_are_refused():
+    hero = solo(effects=f"Up: {adding('{attribute: Power, of: source}')}")
+    sources, twice = (
+        hero.world.spawn_many("Hero", 2, {"Power": [1, 2]}),
+        hero.world.crowd([hero] * 2),
+    )
+    hero.world.despawn(sources[0])
+    assert str(hero.apply("Up", sources[0])) == "Up was refused: the source no longer exists"
+    assert twice.apply("Up", sources).tolist() == [False, True]
+    assert twice.apply(sources.make_spec("Up")).tolist() == [False, True]
+    assert hero["Speed"] == 104
 
 
 def test_a_spec_carries_stacks_values_and_extra_tags(play):

@@ -5,7 +5,7 @@ import math
 import pytest
 from core_kit import another, library_of, listen, solo, wait
 
-from gas import Ability, DefinitionError, Definition, Direction, GasError, Point, Reason
+from gas import Ability, Definition, DefinitionError, Direction, GasError, Point, Reason
 
 EFFECTS = """
 Hit: {modifiers: {attribute: Health, add: -10}}
@@ -16,6 +16,9 @@ Picky: {duration: infinite, apply_if: Z}
 
 def script(activate, /, *, keys=None, fields=None, **members):
     """A script named Cast."""
+    for name, member in {"activate": activate, **members}.items():
+        if member.__name__ == "<lambda>":
+            member.__name__ = name
     namespace = {"activate": activate, "__annotations__": dict.fromkeys(fields or (), object)}
     return type("Cast", (Ability,), {**namespace, **(fields or {}), **members}, **keys or {})
 

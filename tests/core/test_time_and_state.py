@@ -226,7 +226,10 @@ def test_casters_in_one_crowd_that_hit_each_other_do_so_in_turn():
         """,
         abilities="Jab: {target_effects: [Sap, Hit]}",
     ).world
-    for casters, targets, healths in (([1, 2], [0, 1], [90, 90, 100]), ([0, 1], [1, 2], [100, 90, 91])):
+    for casters, targets, healths in (
+        ([1, 2], [0, 1], [90, 90, 100]),
+        ([0, 1], [1, 2], [100, 90, 91]),
+    ):
         crowd = world.spawn_many("Hero", 3)
         crowd[casters].activate("Jab", crowd[targets])
         assert crowd["Health"].tolist() == healths
