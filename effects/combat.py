@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -85,6 +85,7 @@ class CombatSystem(System):
         self.damaged, self.died = self._reports.damaged, self._reports.died
         self._fate = self.timer("fate_at", self._meet_fate)
         self._nothing = Attribute(Entities(), "nothing", [])
+        self._hits: Hits | None = None
         self._health = self._stat("Health")
         self._stat("Shield").spendable = True
 
@@ -108,12 +109,13 @@ class CombatSystem(System):
             if cls.name in settings:
                 yield from _mortal_faults(library, name)
 
-    @cached_property
+    @property
     def hits(self) -> Hits:
-        stats = {name: self._stat(name) for name in ("Health", "Lifesteal", "Thorns")}
-        hits = Hits(self.engine, stats, self._reports)
-        hits.reflected = self.damage_type("Damage.Reflected")
-        return hits
+        if self._hits is None:
+            stats = {name: self._stat(name) for name in ("Health", "Lifesteal", "Thorns")}
+            self._hits = Hits(self.engine, stats, self._reports)
+            self._hits.reflected = self.damage_type("Damage.Reflected")
+        return self._hits
 
     def damage_type(self, tag: str) -> DamageType:
         """The rules for a type: those of its own entry, or of its nearest ancestor's."""

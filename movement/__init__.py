@@ -4,6 +4,7 @@ from gas.movement.attributes import MotionAttributeSet
 from gas.movement.component import CharacterMovementComponent
 from gas.movement.crowd import CrowdMovement, Ground
 from gas.movement.settings import MovementSettings, SprintSettings
+from gas.movement.space import Neighbours, Space
 from gas.movement.sprint import SprintChanged, Sprinting
 from gas.movement.system import Movement, SpeedScaleChanged
 from gas.movement.terrain import Terrain, TerrainDefinition
@@ -15,6 +16,8 @@ __all__ = [
     "MotionAttributeSet",
     "Movement",
     "MovementSettings",
+    "Neighbours",
+    "Space",
     "SpeedScaleChanged",
     "SprintChanged",
     "SprintSettings",

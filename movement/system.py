@@ -101,6 +101,9 @@ class Movement(TunedSystem):
 
     @classmethod
     def complete(cls, archetype: ArchetypeDefinition, library: Library) -> ArchetypeDefinition:
+        keys = map(str.casefold, archetype.model_extra or ())
+        if "space" in library.systems and "space" not in keys:  # whatever moves can be found
+            archetype = archetype.model_copy(update={"space": {}})
         return with_attributes(archetype, library, SPEEDS, "MotionAttributeSet")
 
     @classmethod

@@ -1,0 +1,164 @@
+"""A hashed grid of positions, and the scan of it that every query uses.
+
+Only occupied cells take room, so entities may stand any distance apart. A strip of cells along x
+hashes to neighbouring buckets, which makes each row of a scan one stretch of the entries. Teams
+lie in separate lanes, so a search for enemies never walks through a crowd of friends.
+"""
+
+import math
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i32, i64
+
+from gas.engine.records import Query
+from gas.engine.tables import ROW_BITS
+from gas.engine.vectors import NO_FLOATS, NO_INTS, NOBODY, float_at, int_at, span
+from gas.errors import GasError
+
+ANYONE: Final = 0
+ALLIES: Final = 1
+ENEMIES: Final = 2
+
+COUNT: Final = 0
+LIST: Final = 1
+NEAREST: Final = 2
+
+LANES: Final = 4
+EMPTY_LANE: Final = -1
+MIXED_LANE: Final = -2
+STRIP_BITS: Final = 5
+STRIP_MASK: Final = 31
+MIDDLE_CELL: Final = 268_435_456.0
+"""2**28. Anything further out than so many cells shares the edge cell."""
+MOST_PAIRS: Final = 20_000_000
+
+
+def cell_of(position: float, per_cell: float) -> i64:
+    return i64(min(max(position * per_cell + MIDDLE_CELL, 0.0), 2.0 * MIDDLE_CELL))
+
+
+def strip_key(lane: i64, strip: i64, cell_y: i64) -> i64:
+    return (cell_y << 28) + (strip << 2) + lane
+
+
+def first_bucket(key: i64, mask: i64) -> i64:
+    mixed = (key >> 28) * 1_640_531_527 + (key & 0xFFFFFFF) * 2_246_822_519
+    return (mixed ^ (mixed >> 17) ^ (mixed >> 34)) & mask
+
+
+def is_related(relation: i64, own_team: i64, team: i64) -> bool:
+    """An entity with no team, 0, is nobody's ally."""
+    return relation == ANYONE or (team == own_team and team != 0) == (relation == ALLIES)
+
+
+@final
+class Search:
+    """Questions asked from many places. A vector has an item for each, or one that they share."""
+
+    def __init__(self, x: vec[float], y: vec[float], radius: vec[float]) -> None:
+        self.x = x  # never shared
+        self.y = y
+        self.radius = radius
+        self.asking = span(0, len(x))  # the questions to answer
+        self.askers = NOBODY  # rows, which do not find themselves
+        self.teams = NOBODY
+        self.relation: i64 = ANYONE
+        self.tags: Query | None = None
+        self.hidden = vec[i32]()  # by row, or empty: those that are not 0 are passed over
+        # A cone's axis, a unit long, and the cosine of half its angle. Empty for a circle.
+        self.axis_x = self.axis_y = self.least_cosine = NO_FLOATS
+        self.results = vec[i64]([0] * len(x))  # counts, or the nearest rows
+        self.pairs = NO_INTS  # each a question's index, above a row
+
+    def is_in_cone(self, i: i64, dx: float, dy: float) -> bool:
+        along = dx * float_at(self.axis_x, i) + dy * float_at(self.axis_y, i)
+        return along >= (float_at(self.least_cosine, i) - 1e-12) * math.sqrt(dx * dx + dy * dy)
+
+
+@final
+class Grid:
+    def __init__(
+        self, cell: float, rows: vec[i64], xs: vec[float], ys: vec[float], teams: vec[i64]
+    ) -> None:
+        self.cell = cell
+        self.teams = teams
+        count, per_cell, mask = len(rows), 1.0 / cell, i64(63)
+        while mask < count:
+            mask = 2 * mask + 1
+        lanes, starts = vec[i64]([EMPTY_LANE] * LANES), vec[i32]([0] * (mask + STRIP_MASK + 2))
+        keys, buckets = vec[i64]([0] * count), vec[i32]([0] * count)
+        for i in range(count):
+            team, cell_x = teams[rows[i]], cell_of(xs[rows[i]], per_cell)
+            lane = team & (LANES - 1)
+            lanes[lane] = team if lanes[lane] == team or lanes[lane] == EMPTY_LANE else MIXED_LANE
+            keys[i] = strip_key(lane, cell_x >> STRIP_BITS, cell_of(ys[rows[i]], per_cell))
+            buckets[i] = i32(first_bucket(keys[i], mask) + (cell_x & STRIP_MASK))
+            starts[i64(buckets[i])] += 1
+        for bucket in range(1, len(starts)):
+            starts[bucket] += starts[bucket - 1]
+        # Two items an entry, side by side for the cache: its strip and row, and its x and y.
+        labels, places = vec[i64]([0] * (2 * count)), vec[float]([0.0] * (2 * count))
+        for i in range(count):
+            starts[i64(buckets[i])] -= 1
+            entry = 2 * i64(starts[i64(buckets[i])])
+            labels[entry], labels[entry + 1] = keys[i], rows[i]
+            places[entry], places[entry + 1] = xs[rows[i]], ys[rows[i]]
+        self.mask, self.lanes, self.starts = mask, lanes, starts
+        self.labels, self.places = labels, places
+
+    def scan(
+        self, search: Search, asking: vec[i64], goal: i64, reach: float, ids: vec[i64]
+    ) -> None:
+        """Answer some of the questions, looking no further than `reach`."""
+        per_cell, mask, starts, lanes = 1.0 / self.cell, self.mask, self.starts, self.lanes
+        labels, places, teams, tags = self.labels, self.places, self.teams, search.tags
+        relation, is_cone, pairs = search.relation, len(search.axis_x) > 0, search.pairs
+        hidden = search.hidden
+        for i in asking:
+            x, y, radius = search.x[i], search.y[i], min(float_at(search.radius, i), reach)
+            asker, team, found = int_at(search.askers, i), int_at(search.teams, i), i64(0)
+            limit, middle = radius * radius, cell_of(y, per_cell)
+            for lane in range(i64(LANES)):
+                sole = lanes[lane]
+                if sole == EMPTY_LANE or (sole >= 0 and not is_related(relation, team, sole)):
+                    continue
+                step: i64 = 0  # rows from the middle outward, as a near find shrinks the circle
+                while True:
+                    padded = math.sqrt(limit) * 1.000001
+                    low_y, high_y = cell_of(y - padded, per_cell), cell_of(y + padded, per_cell)
+                    cell_y = middle + step
+                    if middle - abs(step) < low_y and middle + abs(step) > high_y:
+                        break
+                    step = -step if step > 0 else 1 - step
+                    cell_x, high_x = cell_of(x - padded, per_cell), cell_of(x + padded, per_cell)
+                    while cell_x <= high_x and low_y <= cell_y <= high_y:
+                        key = strip_key(lane, cell_x >> STRIP_BITS, cell_y)
+                        bucket, last = first_bucket(key, mask), min(cell_x | STRIP_MASK, high_x)
+                        start = i64(starts[bucket + (cell_x & STRIP_MASK)])
+                        stop = i64(starts[bucket + (last & STRIP_MASK) + 1])
+                        cell_x = last + 1
+                        for entry in range(2 * start, 2 * stop, 2):
+                            dx, dy = places[entry] - x, places[entry + 1] - y
+                            squared = dx * dx + dy * dy
+                            if squared > limit or labels[entry] != key:
+                                continue
+                            row = labels[entry + 1]
+                            if row == asker or (is_cone and not search.is_in_cone(i, dx, dy)):
+                                continue
+                            if sole == MIXED_LANE and not is_related(relation, team, teams[row]):
+                                continue
+                            if len(hidden) and hidden[row]:
+                                continue
+                            if tags is not None and not tags.matches(row):
+                                continue
+                            if goal != NEAREST:
+                                found += 1
+                                if goal == LIST:
+                                    pairs = append(pairs, (i << ROW_BITS) + row)
+                            elif found == 0 or squared < limit or ids[row] < ids[found]:
+                                found, limit = row, squared
+            search.results[i] = found
+            if len(pairs) > MOST_PAIRS:
+                raise GasError(f"a query finds over {MOST_PAIRS} pairs; use a smaller radius")
+        search.pairs = pairs

@@ -1,0 +1,176 @@
+"""The `space` system: teams, and queries by rows for other systems to build on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from gas.definitions import ArchetypeDefinition, Definition
+from gas.engine.columns import IntColumn
+from gas.engine.tables import ROW_BITS, ROW_MASK
+from gas.engine.vectors import (
+    FloatArray,
+    IntArray,
+    float_array,
+    gather_floats,
+    gather_ints,
+    int_array,
+    to_floats,
+    to_ints,
+)
+from gas.errors import GasError
+from gas.movement.space_grid import ANYONE, COUNT, LIST, Search
+from gas.movement.space_index import Index
+from gas.movement.system import Movement
+from gas.movement.tuning import needing
+from gas.system import Rows, System
+
+if TYPE_CHECKING:
+    from librt.vecs import vec
+
+    from gas.library import Library
+    from gas.world import World
+
+LAST_TEAM = 2**31 - 1
+DEAD = "State.Dead"
+GAP_LIFE = 120
+"""Ticks for which a measure of the crowd's density is trusted."""
+
+
+class SpaceSettings(Definition):
+    """Its place in spatial queries. Every archetype that moves has this key."""
+
+    team: Annotated[int, Field(ge=0, le=LAST_TEAM)] = Field(
+        default=0, description="Entities of one team are allies. With 0, it is nobody's ally."
+    )
+    findable: bool = Field(default=True, description="False hides it from queries, as for a zone.")
+
+
+class Pairs(NamedTuple):
+    """Who was found for each question, ordered by question."""
+
+    questions: IntArray
+    rows: IntArray
+    distances: FloatArray
+
+
+def to_teams(value: Any, count: int) -> Rows:
+    teams = float_array(to_floats(value, count, "a team"))
+    for wrong in teams[(teams < 0) | (teams > LAST_TEAM) | (teams % 1 != 0)][:1]:
+        raise GasError(f"a team is a whole number from 0 to {LAST_TEAM}, not {wrong:g}")
+    return to_ints(teams)
+
+
+class SpaceSystem(System):
+    """Distances are along the ground: z does not count. `Space` adds the calls that games use."""
+
+    name = "space"
+    settings = SpaceSettings
+    spawn_options = {"team": to_teams}
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        library = world.library
+        self.movement = world.system(Movement)
+        self.bodies = self.movement.bodies
+        self.teams = IntColumn(self.engine.entities, "space.team")  # no memory until it is needed
+        self._dead = self.engine.tag(DEAD) if DEAD in library.tags else None
+        settings = [library.settings[name].get(self.name) for name in library.archetypes]
+        self._findable = np.array([True] + [getattr(s, "findable", True) for s in settings])
+        self._all_findable = bool(self._findable.all())
+        self._index: Index | None = None
+        self._indexed_at = (-1, -1)
+        self._gap, self._gap_tick, self._gap_count = 0.0, 0, 0
+
+    @classmethod
+    def complete(cls, archetype: ArchetypeDefinition, library: Library) -> ArchetypeDefinition:
+        return needing(archetype, cls.name, Movement.name)
+
+    def on_spawn(self, rows: Rows, settings: Any, options: Mapping[str, Any]) -> None:
+        self._index = None
+        if "team" in options or settings.team:
+            self.put_teams(rows, options["team"] if "team" in options else to_ints([settings.team]))
+
+    def on_install(self, rows: Rows) -> None:
+        self._index = None
+        if self.teams.in_use:
+            to_teams(self.teams.read(rows), len(rows))
+
+    def on_restore(self) -> None:
+        self._index = None
+
+    def put_teams(self, rows: Rows, teams: Rows) -> None:
+        self.teams.use()
+        self.teams.put(rows, teams)
+        self.teams.v[0], self._index = 0, None
+
+    def search(self, rows: Rows, radius: vec[float], relation: int = ANYONE) -> Search:
+        """Questions from where members stand, for the living. Row 0 asks nothing."""
+        self.teams.use()
+        x, y = gather_floats(self.bodies.x.v, rows), gather_floats(self.bodies.y.v, rows)
+        search = self.search_from(x, y, radius)
+        search.askers, search.teams, search.relation = (
+            rows,
+            gather_ints(self.teams.v, rows),
+            relation,
+        )
+        if 0 in rows:
+            search.asking = to_ints(np.flatnonzero(int_array(rows)))
+        return search
+
+    def search_from(self, x: vec[float], y: vec[float], radius: vec[float]) -> Search:
+        """Questions from places, for the living."""
+        search = Search(x, y, radius)
+        if self._dead is not None:
+            search.hidden = self._dead.total.v
+        return search
+
+    def nearest_rows(self, search: Search) -> Rows:
+        """For each question, the nearest row or 0. The lowest id wins a tie."""
+        self._current_index().find_nearest(search, self._usual_gap)
+        return search.results
+
+    def counts_found(self, search: Search) -> Rows:
+        self._current_index().scan(search, COUNT)
+        return search.results
+
+    def pairs(self, search: Search) -> Pairs:
+        """Each question's finds, in the order of their rows."""
+        self._current_index().scan(search, LIST)
+        packed = np.sort(int_array(search.pairs))
+        questions, rows = packed >> ROW_BITS, packed & ROW_MASK
+        dx = float_array(self.bodies.x.v)[rows] - float_array(search.x)[questions]
+        dy = float_array(self.bodies.y.v)[rows] - float_array(search.y)[questions]
+        return Pairs(questions, rows, np.sqrt(dx * dx + dy * dy))
+
+    def nearest_first(self, search: Search, limit: int | None = None) -> Pairs:
+        """Each question's finds by distance and then by id, up to a limit."""
+        pairs = self.pairs(search)
+        ids = int_array(self.engine.entities.id.v)[pairs.rows]
+        order = np.lexsort((ids, pairs.distances, pairs.questions))
+        if limit is not None:
+            ranks = np.arange(len(order)) - np.searchsorted(pairs.questions, pairs.questions)
+            order = order[ranks < limit]
+        return Pairs(pairs.questions[order], pairs.rows[order], pairs.distances[order])
+
+    def _current_index(self) -> Index:
+        entities = self.engine.entities
+        moment = self.movement.moves, entities.version
+        if self._index is None or moment != self._indexed_at:
+            rows = self.members.rows()
+            if not self._all_findable:
+                rows = to_ints(int_array(rows)[self._findable[self.engine.archetype.read(rows)]])
+            self.teams.use()
+            self._index = Index(rows, self.bodies.x.v, self.bodies.y.v, self.teams.v, entities.id.v)
+            self._indexed_at = moment
+        return self._index
+
+    def _usual_gap(self) -> float:
+        index, tick = self._current_index(), self.engine.tick
+        count = len(index.rows)
+        if abs(tick - self._gap_tick) > GAP_LIFE or not 0.7 < self._gap_count / count < 1.4:
+            self._gap, self._gap_tick, self._gap_count = index.usual_gap(), tick, count
+        return self._gap
