@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -59,6 +60,15 @@ class DefinitionError(GasError, ValueError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+
+def problems_in(error: Exception) -> list[Problem]:
+    """Any error as problems. One that gas did not raise on purpose is placed where it arose."""
+    if isinstance(error, GasError):
+        return getattr(error, "problems", None) or [Problem((), str(error))]
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{frame.filename}:{frame.lineno}:{(frame.colno or 0) + 1}"
+    return [Problem((), f"{type(error).__name__}: {error}", place)]
 
 
 def nearest(name: object, known: Iterable[str], likeness: int = 60) -> str | None:

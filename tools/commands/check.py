@@ -6,10 +6,9 @@ A folder's scripts/ is imported, which runs that code.
 from __future__ import annotations
 
 import argparse
-import traceback
 
 from gas.data import check
-from gas.errors import DefinitionError, GasError, Problem
+from gas.errors import problems_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,14 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     try:
         problems, kind = check(*options.paths), "warning"
-    except DefinitionError as error:
-        problems, kind = error.problems, "error"
-    except GasError as error:
-        problems, kind = [Problem((), str(error))], "error"
     except Exception as error:  # a game's own validator or system may raise anything
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{frame.filename}:{frame.lineno}:{(frame.colno or 0) + 1}"
-        problems, kind = [Problem((), f"{type(error).__name__}: {error}", place)], "error"
+        problems, kind = problems_in(error), "error"
     for problem in problems:
         print(problem.described(kind))
     print(f"{len(problems)} {kind}{'s' * (len(problems) != 1)}" if problems else "No problems")
