@@ -171,6 +171,10 @@ class AbilitySystemComponent(Controls):
         context: object = None,
     ) -> "handles.ActiveEffect | Refusal":
         """Apply an effect to this entity. `context` is plain data for hooks and cues."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(
+                self, "apply", effect, source, level, set_by_caller, stacks=stacks, context=context
+            )
         engine = self.engine
         spec = self.spec_of(self.current_rows(), effect, source, level, set_by_caller)
         self.add_options(spec, stacks, context)
@@ -197,6 +201,8 @@ class AbilitySystemComponent(Controls):
 
         Returns how many it touched.
         """
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "remove", effect, stacks)
         return 0 if isinstance(effect, Refusal) else self.remove_effects(effect, stacks)[0]
 
     def stacks(self, effect: Checked["str | handles.ActiveEffect | EffectQuery"]) -> int:
@@ -221,6 +227,8 @@ class AbilitySystemComponent(Controls):
         set_by_caller: Any = None,
     ) -> "handles.ActiveAbility | Refusal":
         """Start an ability, aimed at an entity, a `Point` or a `Direction`."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "activate", ability, target, set_by_caller)
         engine, attempt = self.engine, self.attempt_of(ability, target, set_by_caller)
         engine.enter()
         try:
@@ -251,6 +259,8 @@ class AbilitySystemComponent(Controls):
         self, ability: Checked[str], level: Any = 1, input: Checked[str | None] = None
     ) -> "handles.GrantedAbility":
         """Give an ability, optionally on another input than its own."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "grant", ability, level, input)
         engine = self.engine
         engine.enter()
         try:
@@ -261,6 +271,8 @@ class AbilitySystemComponent(Controls):
 
     def equip(self, ability_set: Checked[str], level: Any = 1) -> "handles.Equipped":
         """Give an ability set's abilities, effects, tags and attribute sets."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "equip", ability_set, level)
         engine = self.engine
         engine.enter()
         try:
@@ -297,10 +309,16 @@ class AbilitySystemComponent(Controls):
         without_tags: Iterable[str] | None = None,
     ) -> int:
         """Cancel the runs of one ability, those with or without tags, or all. Returns how many."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(
+                self, "cancel", ability, with_tags=with_tags, without_tags=without_tags
+            )
         return self.cancel_runs(ability, with_tags, without_tags)[0]
 
     def press(self, tag: Checked[str], target: object = None) -> bool:
         """Press an input. Says whether that started an ability."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "press", tag, target)
         return self.press_input(tag, target)[0]
 
     def is_pressed(self, tag: Checked[str]) -> bool:
@@ -308,4 +326,6 @@ class AbilitySystemComponent(Controls):
 
     def random(self) -> float:
         """The next number of this entity's own stream, from 0 up to 1. It saves and rewinds."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "random")
         return randomness.draw(self.engine, self.live_row())

@@ -316,6 +316,8 @@ class Controls:
 
     def set_base(self, attribute: Checked[str], value: Any) -> None:
         """Set an attribute's base, within its bounds."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "set_base", attribute, value)
         engine, rows = self.engine, self.required_rows()
         record = engine.attribute(attribute)
         values = to_floats(value, len(rows), record.name)
@@ -331,6 +333,8 @@ class Controls:
         self, effect: Checked["str | handles.ActiveEffect"], values: Mapping[str, Any]
     ) -> None:
         """Change SetByCaller values on every active instance of an effect, or on one."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "set_by_caller", effect, values)
         engine, pool, rows = self.engine, self.engine.effects, self.current_rows()
         record = engine.effect(effect.name if isinstance(effect, handles.Owned) else effect)
         given = self.values_of(values, len(rows))
@@ -350,6 +354,8 @@ class Controls:
 
     def add_tag(self, tag: Checked[str]) -> None:
         """Add 1 to the tag's loose count."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "add_tag", tag)
         engine, record = self.engine, self.engine.tag(tag)
         with engine:
             for run in batching.independent(engine, self.required_rows(), self.is_distinct()):
@@ -357,6 +363,8 @@ class Controls:
 
     def remove_tag(self, tag: Checked[str]) -> None:
         """Take 1 from the tag's loose count, if it has any. Effects' grants are not touched."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "remove_tag", tag)
         engine, record = self.engine, self.engine.tag(tag)
         with engine:
             for run in batching.independent(engine, self.required_rows(), self.is_distinct()):
@@ -364,6 +372,8 @@ class Controls:
 
     def set_tag(self, tag: Checked[str], on: Any = True) -> None:
         """Make the tag's loose count 1 or 0."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "set_tag", tag, on)
         engine, record, rows = self.engine, self.engine.tag(tag), self.required_rows()
         wanted = to_floats(on, len(rows), "on")
         with engine:
@@ -372,6 +382,8 @@ class Controls:
 
     def release(self, tag: Checked[str]) -> None:
         """Let go of an input."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "release", tag)
         engine, record = self.engine, self.engine.tag(tag)
         with engine:
             for run in self.separate_rows():
@@ -379,6 +391,8 @@ class Controls:
 
     def revoke(self, ability: Checked["str | handles.GrantedAbility"]) -> None:
         """Take away every grant of an ability, or one. Its runs are cancelled."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "revoke", ability)
         engine = self.engine
         with engine:
             for run in self.separate_rows():
@@ -390,6 +404,8 @@ class Controls:
 
     def set_level(self, ability: Checked[str], level: Any) -> None:
         """Change the level of every grant of an ability. Runs keep the level that they began at."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "set_level", ability, level)
         engine, rows = self.engine, self.required_rows()
         record, levels = engine.ability(ability), to_floats(level, len(rows), "level")
         for i in range(len(rows)):
@@ -398,6 +414,8 @@ class Controls:
 
     def unequip(self, ability_set: Checked["str | handles.Equipped"]) -> None:
         """Take back everything that an ability set gave: every copy of it, or one."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "unequip", ability_set)
         engine, pool = self.engine, self.engine.equipment
         with engine:
             for run in self.separate_rows():
@@ -410,6 +428,8 @@ class Controls:
 
     def reduce_cooldown(self, ability: Checked[str], seconds: Any) -> None:
         """Take time off a running cooldown; a negative number adds it."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "reduce_cooldown", ability, seconds)
         engine, rows = self.engine, self.required_rows()
         record, amounts = engine.ability(ability), to_floats(seconds, len(rows), "seconds")
         with engine:
@@ -418,6 +438,8 @@ class Controls:
 
     def reset_cooldown(self, ability: Checked[str]) -> None:
         """End a running cooldown, and give every charge back."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "reset_cooldown", ability)
         engine, record = self.engine, self.engine.ability(ability)
         with engine:
             for row in self.required_rows():
@@ -433,6 +455,10 @@ class Controls:
         data: object = None,
     ) -> None:
         """Send an event: it triggers abilities, ends waits and reaches listeners."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(
+                self, "send_event", tag, magnitude, source=source, target=target, data=data
+            )
         engine, rows = self.engine, self.current_rows()
         record, count = engine.tag(tag), len(rows)
         sources, targets = (
@@ -450,6 +476,8 @@ class Controls:
 
     def respawn(self) -> None:
         """Start again: attributes reset, effects and cooldowns cleared, passives restarted."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "respawn")
         engine = self.engine
         with engine:
             for run in batching.independent(engine, self.required_rows(), self.is_distinct()):

@@ -225,6 +225,10 @@ class Crowd(Controls):
         context: object = None,
     ) -> BoolArray:
         """`source` may be a crowd of the same length. Says where the effect was applied."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(
+                self, "apply", effect, source, level, set_by_caller, stacks=stacks, context=context
+            )
         spec = self.spec_of(self.current_rows(), effect, source, level, set_by_caller)
         self.add_options(spec, stacks, context)
         with self.engine:
@@ -235,6 +239,8 @@ class Crowd(Controls):
         self, effect: Checked["str | EffectQuery"], stacks: Checked[int | None] = None
     ) -> IntArray:
         """How many instances it touched on each row."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "remove", effect, stacks)
         return int_array(self.remove_effects(effect, stacks))
 
     def stacks(self, effect: Checked["str | EffectQuery"]) -> IntArray:
@@ -253,6 +259,8 @@ class Crowd(Controls):
         self, ability: Checked[str], target: object = None, set_by_caller: Any = None
     ) -> BoolArray:
         """`target` may be a crowd of the same length, or a `Point` or `Direction` of arrays."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "activate", ability, target, set_by_caller)
         attempt = self.attempt_of(ability, target, set_by_caller)
         with self.engine:
             results = activation.activate(self.engine, attempt, self.is_distinct())
@@ -281,10 +289,14 @@ class Crowd(Controls):
     def grant(
         self, ability: Checked[str], level: Any = 1, input: Checked[str | None] = None
     ) -> None:
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "grant", ability, level, input)
         with self.engine:
             self.give_ability(ability, level, input)
 
     def equip(self, ability_set: Checked[str], level: Any = 1) -> None:
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "equip", ability_set, level)
         with self.engine:
             self.equip_set(ability_set, level)
 
@@ -301,9 +313,15 @@ class Crowd(Controls):
         with_tags: Iterable[str] | None = None,
         without_tags: Iterable[str] | None = None,
     ) -> IntArray:
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(
+                self, "cancel", ability, with_tags=with_tags, without_tags=without_tags
+            )
         return int_array(self.cancel_runs(ability, with_tags, without_tags))
 
     def press(self, tag: Checked[str], target: object = None) -> BoolArray:
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "press", tag, target)
         return bool_array(self.press_input(tag, target))
 
     def is_pressed(self, tag: Checked[str]) -> BoolArray:
@@ -311,6 +329,8 @@ class Crowd(Controls):
         return _truths(vec[i64]([pressed.get(row) for row in self.current_rows()]))
 
     def random(self) -> FloatArray:
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "random")
         engine, rows = self.engine, self.current_rows()
         return float_array(
             vec[float]([randomness.draw(engine, r) if r else math.nan for r in rows])

@@ -129,6 +129,8 @@ class ActiveEffect(Owned):
 
     def extend(self, seconds: Checked[float]) -> None:
         """Add to the time left, or take from it with a negative number."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "extend", seconds)
         units = signed_units(to_number(seconds, "seconds"))
         if self.is_active:
             with self.engine:
@@ -162,12 +164,16 @@ class ActiveAbility(Owned):
 
     def cancel(self) -> bool:
         """Cancel it, if it is running and allows that."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "cancel")
         with self.engine:
             cancelled = runs.cancel(self.engine, self.slots(), False)
         return len(cancelled) > 0
 
     def end(self) -> None:
         """End it as finished, whether or not it is cancellable."""
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "end")
         with self.engine:
             runs.stop(self.engine, self.slots(), False)
 
@@ -192,6 +198,8 @@ class GrantedAbility(Owned):
         return self.engine.tag_numbered(number).name if number else None
 
     def revoke(self) -> None:
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "revoke")
         with self.engine:
             grants.revoke(self.engine, self.slots())
 
@@ -207,6 +215,8 @@ class Equipped(Owned):
         super().__init__(engine, engine.equipment, name, slot)
 
     def unequip(self) -> None:
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(self, "unequip")
         with self.engine:
             equipment.unequip(self.engine, self.slots())
 

@@ -88,7 +88,7 @@ class Snapshot:
 def snapshot_of(world: World) -> Snapshot:
     engine = world.engine
     clock = engine.tick, engine.seed, world.partial_tick
-    return Snapshot(engine.catalog, *clock, _frozen_data(world), engine.copy_tables())
+    return Snapshot(engine.catalog, *clock, frozen_data(world), engine.copy_tables())
 
 
 def rewind(world: World, snapshot: Snapshot) -> None:
@@ -101,7 +101,7 @@ def rewind(world: World, snapshot: Snapshot) -> None:
         system.on_restore()
 
 
-def _frozen_data(world: World) -> Any:
+def frozen_data(world: World) -> Any:
     if type(world.data) is not dict:
         raise GasError(f"world.data must be a dict, not {world.data!r:.60}")
     return plain.freeze(world.data, "world.data") if world.data else None
@@ -130,7 +130,7 @@ def capture_world(world: World) -> WorldState:
         engine.seed,
         world.partial_tick,
         entities.id.read(to_ints(sorted(entities.vacant))).tobytes(),
-        _frozen_data(world),
+        frozen_data(world),
     )
 
 

@@ -86,6 +86,15 @@ class System:
         It must change nothing else. Raise a `GasError` to refuse values that play cannot produce.
         """
 
+    def customisation(self) -> Any:
+        """What the game has set on this system that is no state, such as a hook; None is nothing.
+
+        A clone, a pickled world and a reload give it to `customise`, before there is any member.
+        """
+
+    def customise(self, customisation: Any) -> None:
+        """Take on the `customisation` of the system that this one succeeds."""
+
     def targeting(self, settings: Any) -> Targeting:
         """Turn one ability's `targeting_settings` into the functions that the engine calls."""
         raise NotImplementedError

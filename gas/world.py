@@ -22,7 +22,9 @@ from gas.engine.vectors import nonzero_at, to_floats, to_ints, to_number
 from gas.errors import GasError, unknown_name
 from gas.library import Library
 from gas.reports import Reports
-from gas.saving import reloading, travelling, worlds
+from gas.saving import installing, reloading, travelling, worlds
+from gas.saving.commands import command
+from gas.saving.replays import Recording
 from gas.scripting.scripts import Scripts
 from gas.signals import Signals
 from gas.state import Snapshot
@@ -111,9 +113,11 @@ class World:
         """Run whole ticks. If users' code raises, its tick finishes and the rest do not run."""
         engine = self.engine
         last_tick = engine.tick + self._require_ticks(ticks)
-        phases = engine.phases
+        phases, recorder = engine.phases, engine.recorder
         if self.signals.unheard_cues:
             self.signals.start_unheard_cues()
+        if recorder:
+            recorder.before_call()
         engine.ticking = True
         try:
             while engine.tick < last_tick and engine.error is None:
@@ -124,6 +128,8 @@ class World:
                 phases["movement"].run()  # bodies move through the tick
                 pass_time(engine)  # periods, expiries, casts and waits, each at its own time
                 phases["late"].run()  # zones and the like see where everything ended up
+                if recorder:
+                    recorder.after_tick()
         finally:
             engine.ticking = False
         engine.raise_error()
@@ -168,6 +174,7 @@ class World:
         """A new entity. `attributes` are starting values; `options` go to its systems."""
         return self.spawn_many(archetype, 1, attributes, **options)[0]
 
+    @command
     def spawn_many(
         self,
         archetype: str,
@@ -196,6 +203,7 @@ class World:
         with engine:
             return crowd_in(engine, population.spawn(engine, kind, count, values, options))
 
+    @command
     def despawn(self, entities: AbilitySystemComponent | Crowd) -> None:
         """Remove an entity or a crowd. Their runs are cancelled. Doing it twice does nothing."""
         engine = self.engine
@@ -273,6 +281,7 @@ class World:
         if seed is not None:
             self.engine.seed = seed
             randomness.reseed(self.engine, self.engine.entities.live_slots(), seed)
+        installing.note_jump(self.engine)
 
     def checksum(self) -> str:
         """A digest of the whole state. Equal states give equal digests, in any build."""
@@ -289,7 +298,13 @@ class World:
     def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
         self.require_idle("copy a world", listeners_may=True)
         pace = {name: getattr(self, name) for name in ("paused", "time_scale", "max_catch_up")}
-        return worlds.rebuilt, (type(self), self.library, state.capture_world(self), pace)
+        return worlds.rebuilt, (
+            type(self),
+            self.library,
+            state.capture_world(self),
+            pace,
+            worlds.customs_of(self),
+        )
 
     def save(self, path: FilePath) -> None:
         """Write the whole state to a file. If that fails, any earlier file is left whole."""
@@ -322,10 +337,19 @@ class World:
         self.require_idle("reload")
         reloading.reload(self, library, renamed, drop_missing)
 
+    def record(self, path: FilePath | None = None, every: int = 1) -> Recording:
+        """Start a replay of every command from now on. Closing it writes `path`, if given.
+
+        The state is noted for checking after each `every` ticks, at the cost of a checksum.
+        """
+        self.require_idle("start a recording")
+        return Recording(self, path, _whole(every, "every", 1))
+
     def export_entity(self, entities: AbilitySystemComponent | Crowd) -> bytes:
         """An entity, or a party of them, with all that it owns, for `import_entity`."""
         return travelling.export(self._own(entities, "export_entity"))
 
+    @command
     def import_entity(
         self, exported: bytes, *, renamed: Renames | None = None, drop_missing: bool = False
     ) -> Any:

@@ -17,6 +17,7 @@ COMMANDS: dict[str, str] = {
     "check": "report every error and warning in a game's files",
     "schema": "write the JSON Schema that gives an editor completion",
     "demo": "watch a character sprint, tire and recover, then time a crowd of them",
+    "replay": "play a recording back, and report the first tick and field that differ",
 }
 """Each command's summary. Only the one that is run is imported, which keeps `--help` quick."""
 

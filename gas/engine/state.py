@@ -68,6 +68,7 @@ class Engine:
         self.catalog: Any = None
         self.report: Any = None
         self.scripts: Any = None
+        self.recorder: Any = None  # see gas.saving.commands
 
         self.depth: i64 = 0
         self.ticking = False
@@ -225,6 +226,12 @@ class Engine:
             self.raise_error()
 
     def deliver(self) -> None:
+        if self.recorder is not None and self.ticking:
+            self.recorder.deliver()
+        else:
+            self.send_outbox()
+
+    def send_outbox(self) -> None:
         """Send the queued signals, and those that their listeners cause."""
         if not self.outbox:
             return

@@ -14,7 +14,6 @@ from gas.state import (
     WorldState,
     column_named,
     key_column,
-    row_count,
     table_named,
 )
 
@@ -29,54 +28,63 @@ class Difference(NamedTuple):
     """The id of the entity that it belongs to, where that is known."""
     expected: Any
     found: Any
+    """Both values are `...` where only a digest was kept."""
 
     def __str__(self) -> str:
         whose = "" if self.entity is None else f" of entity {self.entity}"
+        if self.expected is ...:
+            return f"{self.field}{whose} differs"
         return f"{self.field}{whose} is {self.found!r:.200}, not {self.expected!r:.200}"
+
+
+def precedence(field: str) -> tuple[Any, ...]:
+    """An order for fields in which a cause tends to come before what it causes."""
+    table, _, name = field.partition("/")
+    tables = {"tick": 0, "runs": 1, ENTITIES: 2}
+    rank = 4 if name == "last_serial" or table in ("seed", "vacant") else tables.get(table, 3)
+    return field != "entities/id", rank, table, name != key_column(table), name
 
 
 def first_difference(world: World, expected: State, found: State) -> Difference | None:
     """Where two states part, or None. `world` has their library, and says what the numbers mean."""
     if expected.tick != found.tick:
         return Difference("tick", None, expected.tick, found.tick)
-    # Scripts' fields come first: a difference there is most often the cause of the others.
-    order = {"runs": 0, ENTITIES: 1}
-    for table in sorted({*expected.tables, *found.tables}, key=lambda t: (order.get(t, 2), t)):
-        key = key_column(table)
-        one, other = (state.tables.get(table, {key: b""}) for state in (expected, found))
-        if one != other:
-            return _in_table(world, table, one, other)
-    return None
+    differing = []
+    for table in {*expected.tables, *found.tables}:
+        one, other = (state.tables.get(table, {}) for state in (expected, found))
+        differing += [f"{table}/{n}" for n in {*one, *other} if one.get(n) != other.get(n)]
+    if not differing:
+        return None
+    table, _, name = min(differing, key=precedence).partition("/")
+    one, other = (state.tables.get(table, {key_column(table): b""}) for state in (expected, found))
+    if one[key_column(table)] == other[key_column(table)]:
+        return first_in_column(world, table, name, one, other)
+    owners = [np.frombuffer(side[key_column(table)], np.int64) for side in (one, other)]
+    ids = np.union1d(*owners)
+    counts = [np.bincount(np.searchsorted(ids, side), minlength=len(ids)) for side in owners]
+    first = np.argmax(counts[0] != counts[1])
+    return Difference(f"{table}/count", int(ids[first]), *(int(side[first]) for side in counts))
 
 
 def world_difference(world: World, expected: WorldState, found: WorldState) -> Difference | None:
     if difference := first_difference(world, expected.entities, found.entities):
         return difference
-    for field in ("seed", "vacant", "data"):
+    for field in ("data", "seed", "vacant"):
         if getattr(expected, field) != getattr(found, field):
             return Difference(field, None, getattr(expected, field), getattr(found, field))
     return None
 
 
-def _in_table(
-    world: World, table: str, expected: dict[str, Any], found: dict[str, Any]
-) -> Difference | None:
-    key = key_column(table)
-    owners, others = (np.frombuffer(side[key], np.int64) for side in (expected, found))
-    if expected[key] != found[key]:
-        for entity in np.union1d(owners, others).tolist():
-            counts = [int(np.count_nonzero(side == entity)) for side in (owners, others)]
-            if counts[0] != counts[1]:
-                return Difference(f"{table}/count", entity, *counts)
-    count = row_count(table, expected)
-    for name in sorted({*expected, *found}, key=lambda name: (name == "last_serial", name)):
-        if expected.get(name) == found.get(name):
-            continue
-        sides = [values_of(world, table, name, side.get(name), count) for side in (expected, found)]
-        for owner, one, other in zip(owners.tolist(), *sides, strict=True):
-            if repr(one) != repr(other):
-                return _narrowed(Difference(f"{table}/{name}", owner, one, other))
-    return None
+def first_in_column(
+    world: World, table: str, name: str, expected: dict[str, Any], found: dict[str, Any]
+) -> Difference:
+    """For two tables that have the same rows."""
+    owners = np.frombuffer(found[key_column(table)], np.int64).tolist()
+    sides = [values_of(world, table, name, s.get(name), len(owners)) for s in (expected, found)]
+    for owner, one, other in zip(owners, *sides, strict=True):
+        if repr(one) != repr(other):
+            return _narrowed(Difference(f"{table}/{name}", owner, one, other))
+    return Difference(f"{table}/{name}", None, ..., ...)
 
 
 def values_of(world: World, table: str, name: str, packed: Any, count: int) -> list[Any]:

@@ -53,7 +53,14 @@ def install(world: World, state: State | tuple[int, Any], *, check: bool = True)
             raise StateError(
                 f"the id {ids[-1]} lies more than {MOST_EMPTY_ROWS} rows past the rest"
             )
-        return crowd_in(engine, place(engine, state, check))
+        crowd = crowd_in(engine, place(engine, state, check))
+    note_jump(engine)
+    return crowd
+
+
+def note_jump(engine: Engine) -> None:
+    if engine.recorder is not None:
+        engine.recorder.after_jump()
 
 
 def discard(entities: Controls) -> None:
@@ -62,12 +69,14 @@ def discard(entities: Controls) -> None:
     entities.world.require_idle("discard entities")
     _evict(engine, to_ints(np.setdiff1d(int_array(entities.current_rows()), 0)))
     deriving.link_across(engine)
+    note_jump(engine)
 
 
 def set_tick(world: World, tick: int) -> None:
     """Move the clock, and nothing else. A timer that is left overdue fires in the next tick."""
     world.require_idle("set the clock")
     _set_tick(world, tick)
+    note_jump(world.engine)
 
 
 def _set_tick(world: World, tick: int) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from gas.catalog import Catalog
 from gas.engine.state import Engine
+from gas.errors import GasError
 from gas.saving import installing, worlds
 from gas.saving.renaming import Renamer
 
@@ -16,9 +17,12 @@ if TYPE_CHECKING:
 
 
 def reload(world: World, library: Library, renamed: Renames | None, drop: bool) -> None:
-    save, engine = worlds.saved(world), world.engine
+    save, engine, customs = worlds.saved(world), world.engine, worlds.customs_of(world)
+    if engine.recorder is not None:
+        raise GasError("cannot reload while a recording or a sync test is open; close that first")
     # A rehearsal in a world of its own raises whatever the real thing would.
     rehearsal = type(world)(library, world.tick_rate)
+    worlds.customise(rehearsal, customs)
     with installing.all_or_nothing(rehearsal):
         worlds.load_into(rehearsal, save, Renamer(library, renamed), drop, retune=True)
 
@@ -33,6 +37,7 @@ def reload(world: World, library: Library, renamed: Renames | None, drop: bool) 
         system = systems.get(kind) or kind.__new__(kind)
         kind.__init__(system, world)
         world.systems.append(system)
+    worlds.customise(world, customs)
     worlds.load_into(world, save, Renamer(library, renamed), drop, retune=True)
 
 

@@ -134,22 +134,51 @@ def load(kind: type[W], path: FilePath, library: Library, renamed: Renames | Non
         )
 
 
+def saved_and_loaded(world: World) -> World:
+    """A copy that has been through everything that a save does, but the disk."""
+    save = Saved.model_validate(encoding.decode(encoding.encode(body_of(saved(world)))))
+    return from_saved(type(world), save, world.library, None, False, customs_of(world))
+
+
+def customs_of(world: World) -> dict[str, Any]:
+    return {system.name: system.customisation() for system in world.systems}
+
+
+def customise(world: World, customs: dict[str, Any]) -> None:
+    for system in world.systems:
+        if customs.get(system.name) is not None:
+            system.customise(customs[system.name])
+
+
 def from_saved(
-    kind: type[W], save: Saved, library: Library, renamed: Renames | None, drop: bool
+    kind: type[W],
+    save: Saved,
+    library: Library,
+    renamed: Renames | None,
+    drop: bool,
+    customs: dict[str, Any] | None = None,
 ) -> W:
     checking.require(1 / 3600 <= save.tick_rate <= 10_000, "its tick rate is out of range")
     world = kind(library, save.tick_rate)
     names = Renamer(library, renamed)
+    customise(world, customs or {})
     with installing.all_or_nothing(world):
         load_into(world, save, names, drop)
     world.signals.unheard_cues = world.engine.effects.last_token
     return world
 
 
-def rebuilt(kind: type[W], library: Library, state: WorldState, pace: dict[str, Any]) -> W:
+def rebuilt(
+    kind: type[W],
+    library: Library,
+    state: WorldState,
+    pace: dict[str, Any],
+    customs: dict[str, Any],
+) -> W:
     """A world from one that this program has just captured, under the same library."""
     world = kind(library, state.tick_rate)
     vars(world).update(pace)
+    customise(world, customs)
     installing.install_world(world, state, False)
     return world
 

@@ -1,0 +1,314 @@
+"""The calls that change a world from outside, as plain data, and the making of them again.
+
+The engine has one `recorder` at most. The core's compiled calls tell it of themselves, and any
+other call joins them with `@command`. Data can only ever name one of those.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping, ValuesView
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+
+import numpy as np
+from pydantic import BaseModel
+
+from gas import plain
+from gas.controls import Controls
+from gas.errors import GasError
+from gas.handles import EffectSpec, Owned
+from gas.saving.checking import require, require_frozen
+from gas.state import StateError, frozen_data
+from gas.system import System
+from gas.targets import Direction, Point
+
+if TYPE_CHECKING:
+    from gas.engine.state import Engine
+    from gas.world import World
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+OF_ENTITIES = (
+    *("apply", "remove", "set_base", "set_by_caller", "add_tag", "remove_tag", "set_tag"),
+    *("activate", "cancel", "press", "release", "grant", "revoke", "set_level", "equip"),
+    *("unequip", "reduce_cooldown", "reset_cooldown", "send_event", "respawn", "random"),
+)
+OF_HANDLES = ("extend", "cancel", "end", "revoke", "unequip")
+SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple, "Point": Point, "Direction": Direction}
+
+_MARKED: dict[str, Callable[..., Any]] = {}
+"""By qualified name, without the module: a game's scripts are imported under varying names."""
+
+
+def command(function: F) -> F:
+    """Mark a function or method that changes a world from outside, so that replays include it.
+
+    Its first argument is a world, a system, an entity or a crowd, or else a handle that has
+    `engine` and `entities` and whose class makes another from those entities. The rest are plain
+    data or arrays. What it calls in turn is not recorded again.
+    """
+
+    @functools.wraps(function)
+    def recorded(subject: Any, /, *arguments: Any, **options: Any) -> Any:
+        journal = subject.engine.recorder
+        if journal is None:
+            return function(subject, *arguments, **options)
+        return journal.run(function, subject, arguments, options)
+
+    _MARKED[function.__qualname__] = function
+    return cast(F, recorded)
+
+
+class Call(NamedTuple):
+    """One command. It is made between ticks or, if a listener made it, at a `moment` in a tick."""
+
+    tick: int
+    moment: int
+    """Which of the tick's deliveries of signals, from 1; 0 is before the tick."""
+    name: str
+    subject: Any
+    arguments: Any
+    options: Any
+
+
+class Clock:
+    """What the engine tells a recorder as it ticks."""
+
+    def __init__(self, world: World) -> None:
+        if world.engine.recorder is not None:
+            raise GasError("the world is being recorded or tested already; close that first")
+        self.world, self.engine = world, world.engine
+        self.tick, self.moment = world.tick, 0
+
+    def before_call(self) -> None:
+        """The game is about to step the world, or to give it a command."""
+
+    def deliver(self) -> None:
+        """In place of the engine's own delivery of signals, within a tick."""
+        if self.moment == 0:
+            self.tick = self.engine.tick
+        self.moment += 1
+        self.at_moment()
+
+    def at_moment(self) -> None:
+        raise NotImplementedError
+
+    def after_tick(self) -> None:
+        self.moment = 0
+
+    def after_jump(self) -> None:
+        """The state was replaced, as by a restore."""
+
+    def note(self, subject: object, name: str, *arguments: Any, **options: Any) -> None:
+        """One of the core's own calls is about to be made."""
+
+    def run(self, function: Any, subject: Any, arguments: Any, options: Any) -> Any:
+        return function(subject, *arguments, **options)
+
+
+class Journal(Clock):
+    """Writes down each call that comes from the game, and none that the world makes itself."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self.calls: list[Call] = []
+        self._within: bool | None = None
+        """While a `@command` runs: whether a listener called it."""
+        self._data = frozen_data(world)
+
+    def note(self, subject: object, name: str, *arguments: Any, **options: Any) -> None:
+        engine = self.engine
+        if engine.depth or (engine.ticking and not engine.delivering):
+            return
+        if self._within is not None and self._within == engine.delivering:
+            return
+        self.before_call()
+        self._write(subject, name, arguments, options)
+
+    def _write(self, subject: object, name: str, arguments: Any, options: Any) -> None:
+        engine = self.engine
+        parts = _packed(engine, arguments, name), _packed(engine, options, name)
+        when = (self.tick, self.moment) if engine.ticking else (engine.tick, 0)
+        self.calls.append(Call(*when, name, _packed_subject(engine, subject), *parts))
+
+    def before_call(self) -> None:
+        """A change to `world.data` is no call, so it is found by looking."""
+        if (data := frozen_data(self.world)) != self._data:
+            self._data = data
+            self._write(self.world, f"@{set_data.__qualname__}", (self.world.data,), {})
+
+    def at_moment(self) -> None:
+        if self.engine.outbox:
+            self._data = frozen_data(self.world)
+            self.engine.send_outbox()
+            self.before_call()
+
+    def after_tick(self) -> None:
+        super().after_tick()
+        self._data = frozen_data(self.world)
+
+    def after_jump(self) -> None:
+        self._data = frozen_data(self.world)
+
+    def run(self, function: Any, subject: Any, arguments: Any, options: Any) -> Any:
+        self.note(subject, f"@{function.__qualname__}", *arguments, **options)
+        outer, self._within = self._within, self.engine.delivering
+        try:
+            return function(subject, *arguments, **options)
+        finally:
+            self._within = outer
+
+
+def _packed_subject(engine: Engine, subject: Any) -> Any:
+    if subject is engine.world:
+        return ("world",)
+    if isinstance(subject, System):
+        return "system", subject.name
+    if isinstance(subject, Controls | Owned):
+        return _packed(engine, subject, "")
+    return "handle", _packed(engine, subject.entities, "")
+
+
+def _packed(engine: Engine, value: Any, name: str, depth: int = 0) -> Any:
+    def inner(item: Any) -> Any:
+        return _packed(engine, item, name, depth + 1)
+
+    if isinstance(value, Controls | Owned | EffectSpec) and value.engine is not engine:
+        raise GasError(f"{value!r} belongs to another world; use that world's own entities")
+    if isinstance(value, Controls) and hasattr(value, "ids"):
+        return "crowd", np.array(value.references(), np.int64).tobytes()
+    if isinstance(value, range | ValuesView | type({}.keys())):
+        value = list(value)
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        kind = {"b": "?", "f": "<f8"}.get(value.dtype.kind, "<i8")
+        return "array", kind, value.shape, value.astype(kind).tobytes()
+    if isinstance(value, bytes | bytearray):
+        return "bytes", bytes(value)
+    if depth < plain.DEEPEST:
+        if isinstance(value, BaseModel):
+            return inner(value.model_dump(exclude_unset=True))
+        if isinstance(value, Mapping):
+            return "dict", *(inner(item) for pair in value.items() for item in pair)
+        if type(value) in SEQUENCES.values():
+            return type(value).__name__, *map(inner, value)
+    return "plain", plain.freeze(value, f"in a recording, an argument of {name.lstrip('@')}")
+
+
+def _unpacked(world: World, packed: Any) -> Any:
+    match packed:
+        case ("plain", frozen):
+            require_frozen(world.engine, frozen, "an argument")
+            return plain.thaw(world.engine, frozen)
+        case ("crowd", bytes(ids)):
+            return world.crowd(np.frombuffer(ids, np.int64))
+        case ("array", "?" | "<f8" | "<i8" as kind, shape, bytes(content)):
+            return np.frombuffer(content, kind).reshape(shape).copy()
+        case ("bytes", bytes(content)):
+            return content
+        case ("dict", *parts):
+            items = [_unpacked(world, part) for part in parts]
+            return dict(zip(items[::2], items[1::2], strict=True))
+        case (str(kind), *parts) if kind in SEQUENCES:
+            items = [_unpacked(world, part) for part in parts]
+            return SEQUENCES[kind](items) if kind.islower() else SEQUENCES[kind](*items)
+    raise StateError("a command has an argument of no known kind")
+
+
+def prepared(world: World, call: Call) -> functools.partial[Any]:
+    """The call, ready to be made in this world. Raises unless it is to a command."""
+    try:
+        arguments, options = _unpacked(world, call.arguments), _unpacked(world, call.options)
+        if call.name.startswith("@"):
+            function, subject = _marked(world, call)
+            return functools.partial(function, subject, *arguments, **options)
+        subject = _unpacked(world, call.subject)
+        allowed = OF_ENTITIES if isinstance(subject, Controls) else OF_HANDLES
+        require(isinstance(subject, Controls | Owned), "a command has no subject")
+        require(call.name in allowed, f"{call.name!r:.60} is not a command")
+        return functools.partial(getattr(subject, call.name), *arguments, **options)
+    except GasError:
+        raise
+    except (TypeError, ValueError, LookupError, AttributeError, RecursionError) as error:
+        raise StateError(f"a command is damaged ({error!r:.200})") from None
+
+
+def _marked(world: World, call: Call) -> tuple[Any, Any]:
+    function = _MARKED.get(call.name[1:])
+    if function is None:
+        raise StateError(f"{call.name[1:]!r:.60} is not a command; import the code that marks it")
+    owner = function.__qualname__.rpartition(".")[0]
+    match call.subject:
+        case ("world",):
+            return function, world
+        case ("system", str(name)):
+            system = world.system(world.library.systems[name])
+            # Its own method, since an older version of its class may have been marked as well.
+            own = (vars(base).get(function.__name__) for base in type(system).__mro__)
+            found = (f for f in own if getattr(f, "__qualname__", "") == function.__qualname__)
+            return getattr(next(found, None), "__wrapped__", function), system
+        case ("handle", entities):
+            return function, function.__globals__[owner](_unpacked(world, entities))
+    return function, _unpacked(world, call.subject)
+
+
+class Performer(Clock):
+    """Makes recorded calls again, each at its own moment."""
+
+    def __init__(self, world: World, vet: Callable[[Any], None] | None = None) -> None:
+        super().__init__(world)
+        self.error: Exception | None = None
+        """The first that a call or a tick raised. It may have done so when it was recorded too."""
+        self._vet = vet
+        self._waiting: list[Call] = []
+
+    def perform(self, calls: list[Call], tick: int) -> None:
+        """Make the calls, in order, and go on to `tick`."""
+        self._waiting = calls[::-1]
+        self.engine.recorder = self
+        try:
+            while self._waiting or self.engine.tick < tick:
+                upcoming = self._waiting[-1] if self._waiting else None
+                if upcoming and (upcoming.tick, upcoming.moment) == (self.engine.tick, 0):
+                    self._make(self._waiting.pop())
+                elif upcoming and not self.engine.tick <= upcoming.tick <= tick:
+                    self._waiting.pop()  # its moment never came: the state will say why
+                else:
+                    stop = upcoming.tick + (upcoming.moment != 0) if upcoming else tick
+                    before = self.engine.tick
+                    self._attempt(functools.partial(self.world.step, stop - before))
+                    require(self.engine.tick > before, "it goes to a tick that cannot be reached")
+        finally:
+            self.engine.recorder = None
+
+    def at_moment(self) -> None:
+        while self._waiting and self._waiting[-1][:2] == (self.tick, self.moment):
+            self.engine.delivering = True
+            try:
+                self._make(self._waiting.pop())
+            except StateError as error:
+                self.engine.fail(error)
+            finally:
+                self.engine.delivering = False
+        self.engine.send_outbox()
+
+    def _make(self, call: Call) -> None:
+        ready = prepared(self.world, call)
+        if self._vet:
+            self._vet(ready)
+        self._attempt(ready)
+
+    def _attempt(self, action: functools.partial[Any]) -> None:
+        try:
+            action()
+        except Exception as error:
+            if isinstance(error, StateError) and action.func == self.world.step:
+                raise
+            self.error = self.error or error
+
+
+@command
+def set_data(world: World, data: dict[Any, Any]) -> None:
+    """What a recording makes of the game's changes to `world.data`."""
+    fresh = dict(data)
+    world.data.clear()
+    world.data.update(fresh)
