@@ -128,8 +128,8 @@ class Journal(Clock):
     def _write(self, subject: object, name: str, arguments: Any, options: Any) -> None:
         engine = self.engine
         parts = _packed(engine, arguments, name), _packed(engine, options, name)
-        when = (self.tick, self.moment) if engine.ticking else (engine.tick, 0)
-        self.calls.append(Call(*when, name, _packed_subject(engine, subject), *parts))
+        tick, moment = (self.tick, self.moment) if engine.ticking else (engine.tick, 0)
+        self.calls.append(Call(tick, moment, name, _packed_subject(engine, subject), *parts))
 
     def before_call(self) -> None:
         """A change to `world.data` is no call, so it is found by looking."""
