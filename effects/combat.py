@@ -170,7 +170,7 @@ class CombatSystem(System):
             spared = to_ints(int_array(rows)[int_array(results) == 0])
             attributes.change_base(engine, self._health, spared, OVERRIDE, ONE, None, [])
         rows, killers = gather_ints(rows, dead), pick_ints(killers, dead)
-        for settings, alike in self._by_settings(rows):
+        for settings, alike in self.by_settings(rows):
             wait = (
                 settings.despawn_after if settings.respawn_after is None else settings.respawn_after
             )
@@ -183,16 +183,10 @@ class CombatSystem(System):
         engine = self.engine
         self._fate.stop(rows)
         still_dead = to_ints(int_array(rows)[self.hits.dead.total.read(rows) > 0])
-        for settings, alike in self._by_settings(still_dead):
+        for settings, alike in self.by_settings(still_dead):
             fate = population.despawn if settings.respawn_after is None else population.respawn
             for run in batching.independent(engine, alike, True):
                 fate(engine, nonzero_at(engine.entities.token.v, run))
-
-    def _by_settings(self, rows: Rows) -> Iterable[tuple[Any, Rows]]:
-        archetypes, library = self.engine.archetype.v, self.world.library
-        for alike in batching.grouped(rows, gather_ints(archetypes, rows)):
-            name = library.archetypes.spellings[archetypes[alike[0]] - 1]
-            yield library.settings[name][self.name], alike
 
 
 def _mortal_faults(library: Library, name: str) -> Iterable[Problem]:

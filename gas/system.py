@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias, TypeVar, get_args
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.definitions import ArchetypeDefinition, Definition
+from gas.engine import batching
 from gas.engine.channels import Channel
 from gas.engine.columns import PLAIN, Column, CountColumn, FloatColumn, IntColumn, ObjectColumn
 from gas.engine.schedule import Members, Step
 from gas.engine.tables import Pool, Table
 from gas.engine.timers import Timer
+from gas.engine.vectors import gather_ints
 from gas.errors import GasError, Problem, unknown_name
 from gas.signals import Signal
 
@@ -139,6 +141,13 @@ class System:
         if phase not in get_args(Phase):
             raise GasError(unknown_name("phase", phase, get_args(Phase)))
         self.engine.phases[phase].steps.append(Step(self.members, run))
+
+    def by_settings(self, rows: Rows) -> Iterator[tuple[Any, Rows]]:
+        """Members' rows in groups of one archetype, each with that archetype's settings."""
+        archetypes, library = self.engine.archetype.v, self.world.library
+        for alike in batching.grouped(rows, gather_ints(archetypes, rows)):
+            name = library.archetypes.spellings[archetypes[alike[0]] - 1]
+            yield library.settings[name][self.name], alike
 
     def _own(self, name: str) -> str:
         return f"{self.name}.{name}"
