@@ -22,6 +22,7 @@ from gas.movement.attributes import with_attributes
 from gas.movement.settings import Amount
 from gas.movement.system import Movement
 from gas.movement.tuning import Change, TunedSystem, needing
+from gas.saving import command
 
 if TYPE_CHECKING:
     from gas.definitions import ArchetypeDefinition
@@ -193,6 +194,7 @@ def _faults(library: Library, archetype: str, settings: Any) -> Iterator[tuple[s
             yield key, f"{threshold:g} is above {first.attribute}'s maximum of {most:g}; lower it"
 
 
+@command
 def tune_stamina(entities: Controls, **settings: Any) -> None:
     """Change `stamina` settings in play, for an entity or a crowd."""
     system = entities.world.system(StaminaRules)

@@ -61,6 +61,7 @@ class SyncTest(Journal):
         self._load()
 
     def _load(self) -> None:
+        self._customs = worlds.customs_of(self.world)
         self._loaded = worlds.saved_and_loaded(self.world) if self._save_every else None
         if self._loaded:
             self._compare(self._loaded, capture_world(self.world), None, "on saving and loading")
@@ -80,6 +81,9 @@ class SyncTest(Journal):
         self.before_call()
         expected, calls, tick = capture_world(world), self.calls, world.tick
         before, self._before, self.calls = self._before, world.snapshot(), []
+        if worlds.customs_of(world) != self._customs:
+            self._load()  # a new terrain, say: no command can repeat that
+            return
         data = dict(world.data)
         self.checks += 1
         self.engine.recorder = None

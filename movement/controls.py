@@ -18,6 +18,7 @@ from gas.movement.settings import MovementSettings
 from gas.movement.sprint import Sprinting
 from gas.movement.system import MAX_WALK_SPEED, Movement, checked_scales
 from gas.movement.tuning import BASE, OVERRIDE, SCALE, Change, Edit, replacing
+from gas.saving import command
 from gas.system import Rows
 
 SCRIPT_PRIORITY: Final = 100
@@ -34,7 +35,8 @@ class MovementControls:
     """Where a crowd takes a number, it also takes an array with one for each row."""
 
     def __init__(self, entities: Controls) -> None:
-        self._entities = entities
+        self.entities = entities
+        self.engine = entities.engine
         self.system = entities.world.system(Movement)
         self.system.require(entities)
 
@@ -50,7 +52,7 @@ class MovementControls:
 
     def _living(self, check: Callable[[int], list[vec[float]]]) -> tuple[Rows, list[vec[float]]]:
         """The rows that are left, and their share of some checked arguments."""
-        rows = self._entities.required_rows()
+        rows = self.entities.required_rows()
         parts = check(len(rows))
         present = int_array(rows) != 0
         if present.all():
@@ -63,14 +65,16 @@ class MovementControls:
 
     # Input.
 
+    @command
     def move(self, x: Any, y: Any) -> None:
         """Set the stick, which holds until it is changed. One longer than 1 is cut to 1."""
-        rows = self._entities.required_rows()
+        rows = self.entities.required_rows()
         count = len(rows)
         self._bodies.push(
             rows, to_floats(x, count, "the stick's x"), to_floats(y, count, "the stick's y")
         )
 
+    @command
     def look(self, yaw: Any) -> None:
         """Point the camera, in degrees. The stick's x then leads that way."""
         rows, (x, y) = self._living(lambda count: to_direction(yaw, count))
@@ -79,12 +83,14 @@ class MovementControls:
         self._bodies.aim(rows)
         self._bodies.mark(rows, TURNING, True)
 
+    @command
     def face(self, yaw: Any) -> None:
         """Turn the body at once. Its facing mode carries on from there."""
         self.system.face(*self._living(lambda count: to_direction(yaw, count)))
 
     # The body.
 
+    @command
     def teleport(self, position: Any, *, keep_velocity: bool = False) -> None:
         """Go to (x, y), on the ground there, or to (x, y, z)."""
         rows, parts = self._living(lambda count: self.system.open_places(position, count))
@@ -92,6 +98,7 @@ class MovementControls:
             self.system.halt(rows)
         self.system.place(rows, parts)
 
+    @command
     def set_velocity(self, velocity: Any) -> None:
         """Set (x, y) or (x, y, z), for a knockback or a launch. An upward z leaves the ground."""
         rows, parts = self._living(lambda count: to_parts(velocity, count, "velocity"))
@@ -108,19 +115,23 @@ class MovementControls:
 
     # Settings.
 
+    @command
     def tune(self, **settings: Any) -> None:
         """Give `movement` settings new base values. They last through a respawn."""
         self.system.tune(self._rows(), settings)
 
+    @command
     def tune_sprint(self, **settings: Any) -> None:
         """The same for `sprint` settings."""
         system = self.system.world.system(Sprinting)
-        system.tune(system.require(self._entities), settings)
+        system.tune(system.require(self.entities), settings)
 
+    @command
     def set_tag_scale(self, tag: str, scale: float) -> None:
         """Say what a tag does to the speed from now on."""
         self._edit_tag_scales(tag, checked_scales(scale, 1, "a speed scale")[0])
 
+    @command
     def remove_tag_scale(self, tag: str) -> None:
         self._edit_tag_scales(tag, None)
 
@@ -136,11 +147,13 @@ class MovementControls:
 
     # Modifiers. Each belongs to a source: any name that the caller likes.
 
+    @command
     def scale(self, source: str, factor: Any, value: str = MAX_WALK_SPEED) -> None:
         """Multiply the speed, or another value. A source's new scale replaces its old one."""
         _require_choice("value to scale", value, SCALABLE)
         self._add_numbers(Change(SCALE, value, None, _source(source)), factor, "a scale")
 
+    @command
     def override(
         self, source: str, amount: Any, value: str = MAX_WALK_SPEED, priority: int = SCRIPT_PRIORITY
     ) -> None:
@@ -166,11 +179,13 @@ class MovementControls:
         edits = (_adding(change._replace(amount=amount)) for amount in distinct.tolist())
         self.system.edit(*zip(groups, edits, strict=False))
 
+    @command
     def remove_modifiers(self, source: str) -> None:
         """Take back one source's scales and overrides."""
         name = _source(source)
         self.system.edit((self._rows(), lambda old, _: [c for c in old if c.source != name]))
 
+    @command
     def clear_modifiers(self) -> None:
         """Take back every source's."""
         self.system.edit((self._rows(), lambda old, _: [c for c in old if c.kind == BASE]))

@@ -30,6 +30,7 @@ from gas.movement.places import to_parts
 from gas.movement.space_grid import ALLIES, ANYONE, ENEMIES, Search
 from gas.movement.space_index import FURTHEST
 from gas.movement.space_system import SpaceSystem, to_teams
+from gas.saving import command
 from gas.system import Rows
 
 Who = Literal["anyone", "allies", "enemies"]
@@ -82,6 +83,7 @@ class Space(SpaceSystem):
         teams = self.teams.read(self._member_rows(entities))
         return teams if isinstance(entities, Crowd) else int(teams[0])
 
+    @command
     def set_team(self, entities: Controls, team: Any) -> None:
         rows = self._member_rows(entities)
         self.put_teams(rows, to_teams(team, len(rows)))

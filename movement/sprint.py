@@ -99,6 +99,12 @@ class Sprinting(TunedSystem):
     def can_sprint(self, rule: Callable[[Crowd, BoolArray], Any] | None) -> None:
         self._can_sprint, self.pace.rule = rule, None if rule is None else self._rule
 
+    def customisation(self) -> Any:
+        return self.can_sprint
+
+    def customise(self, customisation: Any) -> None:
+        self.can_sprint = customisation
+
     def _rule(self, rows: Rows) -> None:
         rows = self.members.among(rows)
         verdicts = int_array(self.pace.checks(rows))

@@ -96,6 +96,7 @@ class Movement(TunedSystem):
         for name, definition in world.library.sections["terrains"].items():
             if definition.default:
                 self.terrain = name
+        self._chosen: dict[str, Any] = {}  # by the game, in place of that default
         self.step("rules", self.pace.step)
         self.step("movement", self.motor.step)
 
@@ -160,12 +161,22 @@ class Movement(TunedSystem):
 
     @terrain.setter
     def terrain(self, terrain: Terrain | str | None) -> None:
+        chosen = {"terrain": terrain}
         if isinstance(terrain, str):
             terrain = self.world.library.sections["terrains"][terrain].build()
         if terrain is not None and not isinstance(terrain, Terrain):
             raise GasError(f"a terrain is a Terrain, a name or None, not {terrain!r:.60}")
         self._terrain, self.motor.grid = terrain, None if terrain is None else terrain.grid
+        self._chosen = chosen
         self.find_footing(self.members.rows(), drop=False)
+
+    def customisation(self) -> Any:
+        hooks = {name: getattr(self, name) for name in ("combine_scales", "apply_scale")}
+        return {**self._chosen, **hooks}
+
+    def customise(self, customisation: Any) -> None:
+        for name, value in customisation.items():
+            setattr(self, name, value)
 
     def open_places(self, position: Any, count: int) -> list[vec[float]]:
         """A caller's positions, checked against the terrain."""

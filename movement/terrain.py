@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -59,6 +60,10 @@ class Terrain:
             vec[float](layer.ravel())
             for layer in (self.heights, barriers, self.friction, self.grip)
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        layers = ("walls", "heights", "friction", "grip", "origin", "smooth")
+        return partial(Terrain, **{name: getattr(self, name) for name in layers}), (self.cell_size,)
 
     def __repr__(self) -> str:
         return f"<Terrain of {self.shape[1]} x {self.shape[0]} cells of {self.cell_size:g}>"
