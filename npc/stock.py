@@ -1,5 +1,6 @@
 """The classes of this layer that every library gets."""
 
+from gas.npc.scenarios import Scenarios
 from gas.stock import Stock
 
-STOCK = Stock()
+STOCK = Stock(systems=[Scenarios])

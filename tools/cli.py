@@ -16,6 +16,7 @@ COMMANDS: dict[str, str] = {
     "new": "make a small working game to start from",
     "check": "report every error and warning in a game's files",
     "schema": "write the JSON Schema that gives an editor completion",
+    "run": "play a scenario, and print or chart what happened",
     "demo": "watch a character sprint, tire and recover, then time a crowd of them",
     "replay": "play a recording back, and report the first tick and field that differ",
 }
