@@ -75,6 +75,7 @@ def json_schema(library: Library) -> dict[str, Any]:
     models = {("section", name): model for name, model in sections.items()}
     models |= {("system", system.name): system.settings for system in library.system_order}
     models |= {("targeting", ""): aiming.targeting_settings} if aiming else {}
+    models |= {("formula", name): model for name, model in library.calculations.items()}
     made, shared = TypeAdapter.json_schemas(
         [(key, "validation", TypeAdapter(model)) for key, model in models.items()],
         schema_generator=_AsPeopleWrite,
@@ -96,6 +97,12 @@ def json_schema(library: Library) -> dict[str, Any]:
         }
     if aiming:
         resolved("abilities")["properties"]["targeting"]["anyOf"][0] = schemas["targeting", ""]
+    calls = {name: {"anyOf": [schemas["formula", name], NOTHING]} for name in library.calculations}
+    for key in ("executions", "conditions"):
+        for form in alternatives(resolved("effects")["properties"][key]):
+            for call in alternatives(form.get("items", form)):
+                if call.get("type") == "object":
+                    call["properties"] = calls
     own_name = {"type": "string", "description": "Its own name, to build on the stock one."}
     schemas["section", "attribute_sets"]["properties"] = {"extends": own_name}
     for section in sections.keys() - {"attribute_sets"}:
