@@ -49,6 +49,7 @@ class Text:
         text = cls(str(file), io.TextIOWrapper(io.BytesIO(raw), encoding, "replace").read())
         if stray := re.search("[\0\ufffd]", text.text):
             message = "this is not UTF-8 text; save the file as UTF-8 (in Excel, 'CSV UTF-8')"
+            message = "there is a NUL character here; " * (stray[0] == "\0") + message
             raise text.error(text.place_of(stray.start()), message)
         return text
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -14,6 +15,7 @@ from gas.data.documents import Place, Text
 DELIMITERS = "\t;,|"
 MOST_CELLS = 2_000_000
 
+SPREADSHEET_ERROR = re.compile(r"#[^a-z\s]+[!?]|#N/A|#NV|###+")
 GAPS = str.maketrans({"\u2212": "-", **dict.fromkeys("'\u2019")})
 GROUP_GAP = re.compile(r"(?<=\d)\s(?=\d{3}(?!\d))")
 WITH_MARK = {
@@ -26,13 +28,17 @@ WITH_MARK = {
 """By decimal mark, a number. The other mark may set off its thousands."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Cell:
     text: str
     place: Place
 
     def __bool__(self) -> bool:
         return bool(self.text)
+
+    @property
+    def is_comment(self) -> bool:
+        return self.text.startswith("#") and not SPREADSHEET_ERROR.fullmatch(self.text)
 
 
 Row = list[Cell]
@@ -69,7 +75,7 @@ class Grid:
                 raise self.text.error(cell.place, message)
             mark = written
         value = float(digits.replace("." if mark == "," else ",", "").replace(",", "."))
-        return value / 100 if cell.text.endswith("%") else value
+        return value / 100 if "%" in unicodedata.normalize("NFKC", cell.text) else value
 
 
 def is_numeric(cell: Cell) -> bool:
@@ -77,6 +83,10 @@ def is_numeric(cell: Cell) -> bool:
 
 
 def _digits(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    if text.startswith("(") and text.endswith(")"):  # as accountants write a loss
+        text = f"-{text[1:-1]}"
     return GROUP_GAP.sub("", text.removesuffix("%").rstrip().translate(GAPS))
 
 
@@ -108,7 +118,7 @@ def read_grid(text: Text) -> Grid:
             line = reader.line_num + 1
     except csv.Error as error:
         raise text.error((line, 1), f"not valid CSV: {error}") from None
-    return Grid(text, [row for row in rows if row and not row[0].text.startswith("#")], delimiter)
+    return Grid(text, [row for row in rows if row and not row[0].is_comment], delimiter)
 
 
 def _is_unclosed(text: Text, first: int, last: int) -> bool:
@@ -125,7 +135,7 @@ def _fit(text: Text, delimiter: str) -> int:
 def _cells(values: list[str], written: str, line: int) -> Row:
     cells, column = [], 0
     for value in values:
-        value = value.strip()
+        value = value.strip(" \t\n\u00a0\u200b\ufeff")
         found = written.find(value, column, column + len(value) + 40)
         column = column if found < 0 else found
         cells.append(Cell(value, (line, min(column, len(written)) + 1)))

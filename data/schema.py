@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from gas.definitions import CurveDefinition, Definition
+from gas.data.layering import stock_library
+from gas.definitions import Definition
 from gas.definitions.base import DECLARED_TAGS, as_list
 from gas.entries import kind_of, section_models
 from gas.library import Library
@@ -52,7 +53,7 @@ class _AsPeopleWrite(GenerateJsonSchema):
         made, model = super().model_schema(schema), schema["cls"]
         if made.get("description"):
             made["description"] = " ".join(made["description"].split())
-        key = "points" if model is CurveDefinition else getattr(model, "shorthand", None)
+        key = getattr(model, "shorthand", None) or getattr(model, "mapping_shorthand", None)
         if key not in made.get("properties", ()):
             return made
         # Not itself again, as in a query of queries: that would send a validator round for ever.
@@ -106,7 +107,8 @@ def json_schema(library: Library) -> dict[str, Any]:
     own_name = {"type": "string", "description": "Its own name, to build on the stock one."}
     schemas["section", "attribute_sets"]["properties"] = {"extends": own_name}
     for section in sections.keys() - {"attribute_sets"}:
-        resolved(section).get("properties", {}).setdefault("extends", own_name)
+        if stock_library().sections.get(section):
+            alternatives(resolved(section))[0]["properties"].setdefault("extends", own_name)
     tag = {"type": "string"}
     properties = {
         "tags": {

@@ -58,7 +58,7 @@ def _word(cell: Cell) -> str:
 
 
 def _is_remark(cell: Cell) -> bool:
-    return _word(cell) in REMARKS or cell.text.startswith(("#", "_"))
+    return _word(cell) in REMARKS or cell.is_comment or cell.text.startswith("_")
 
 
 class _Table:
@@ -171,18 +171,21 @@ class _Table:
     def _add_point(self, name: Cell, key: float | None, cell: Cell) -> None:
         value = self._number(cell)
         # A faulty cell still leaves the curve defined, so that its users are not faulted too.
-        point = repr(key) if key is not None else f"-{cell.place[0]}{cell.place[1]:06}"
+        point = repr(key) if key is not None else f"{len(self.places)}e99"
         self._put(("curves", name.text, "points", point), value or 0.0, name, cell)
 
     def _curves_in_rows(self) -> None:
+        if is_numeric(self.header[0]):
+            message = "the first column must hold the curves' names, under a word or a blank"
+            raise self.grid.text.error(self.header[0].place, message)
         headings = [c for c in self.header[1:] if c and not _is_remark(c)]
         headings = [cell for cell in headings if _word(cell) != "interpolation"]
         is_constant = len(headings) == 1 and not is_numeric(headings[0])
-        keys = {cell.place: 0.0 if is_constant else self._number(cell) for cell in headings}
+        keys = {cell: 0.0 if is_constant else self._number(cell) for cell in headings}
         for name, filled in self._named_rows():
             for heading, cell in filled:
-                if heading.place in keys:
-                    self._add_point(name, keys[heading.place], cell)
+                if heading in keys:
+                    self._add_point(name, keys[heading], cell)
                 else:
                     self._put(("curves", name.text, "interpolation"), cell.text, name, cell)
 
@@ -213,10 +216,10 @@ class _Table:
     def _entries(self) -> None:
         section = self.sections[_word(self.header[0])]
         fields = self.words.sections[section].model_fields
-        paths = {cell.place: self._keys_under(cell, section, fields) for cell in self.header}
+        paths = {cell: self._keys_under(cell, section, fields) for cell in self.header}
         for name, filled in self._named_rows():
             for heading, cell in filled:
-                keys = paths[heading.place]
+                keys = paths[heading]
                 field = fields.get(keys[0]) if len(keys) == 1 else None
                 value: object = cell.text
                 if field and field.get_default(call_default_factory=True) == []:

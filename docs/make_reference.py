@@ -72,7 +72,9 @@ class Page:
             items, keys = form.get("additionalProperties"), form.get("propertyNames")
             each = f" of {self.values(items)}" if isinstance(items, dict) else ""
             return f"mapping{each}{f', by {self.value(keys)}' if keys else ''}"
-        limits = [f"{sign} {form[k]:g}" for k, sign in LIMITS.items() if abs(form.get(k, 1e9)) < 1e6]
+        limits = [
+            f"{sign} {form[k]:g}" for k, sign in LIMITS.items() if abs(form.get(k, 1e9)) < 1e6
+        ]
         kind = WORDS.get(form.get("type"), form.get("type", "anything"))
         return f"{kind} {', '.join(limits)}".strip()
 
@@ -98,10 +100,16 @@ class Page:
         parts = ["## Stock scripts", "An ability that has one of these takes its `params`."]
         rows = ["| Script | Params, with defaults | Meaning |", "|---|---|---|"]
         for name, script in self.library.scripts.items():
-            params = ", ".join(f"`{key}: {json.dumps(v, default=str)}`" for key, v in script.fields.items())
+            params = ", ".join(
+                f"`{key}: {json.dumps(v, default=str)}`" for key, v in script.fields.items()
+            )
             about = cell((script.__doc__ or "").split("\n\n")[0])
             rows.append(f"| `{name}` | {params} | {about} |")
-        parts += ["\n".join(rows), "## Stock formulas", "Named in `executions`, `conditions` or `calculation`."]
+        parts += [
+            "\n".join(rows),
+            "## Stock formulas",
+            "Named in `executions`, `conditions` or `calculation`.",
+        ]
         for name in self.library.calculations:
             parts += self.model(f"`{name}`", self.schema["$defs"][name], "###")
         return parts

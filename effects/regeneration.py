@@ -39,14 +39,9 @@ class RegenerationRate(Definition):
 class RegenerationSettings(Definition):
     """Attributes that regenerate. `{Health: 5}` alone gives `attributes`."""
 
-    attributes: dict[AttributeName, RegenerationRate] = Field(description="Each one's rate.")
+    mapping_shorthand = "attributes"
 
-    @model_validator(mode="before")
-    @classmethod
-    def _tidy_keys(cls, data: Any) -> Any:
-        return (
-            {"attributes": data} if isinstance(data, Mapping) and "attributes" not in data else data
-        )
+    attributes: dict[AttributeName, RegenerationRate] = Field(description="Each one's rate.")
 
 
 class RegenerationSystem(System):

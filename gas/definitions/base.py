@@ -53,6 +53,8 @@ class Definition(BaseModel, metaclass=_RaisesGasErrors):
 
     shorthand: ClassVar[str | None] = None
     """The key that a lone value stands for, as `50` does for `{default: 50}`."""
+    mapping_shorthand: ClassVar[str | None] = None
+    """The key that a mapping with none of the model's keys stands for."""
 
     @model_validator(mode="before")
     @classmethod
@@ -62,6 +64,12 @@ class Definition(BaseModel, metaclass=_RaisesGasErrors):
         if type(data) is not dict and not isinstance(data, Mapping):
             return {cls.shorthand: data} if cls.shorthand and not isinstance(data, cls) else data
         fields = _keys_of(cls)
+        if (
+            cls.mapping_shorthand
+            and data
+            and fields.keys().isdisjoint(str(k).casefold() for k in data)
+        ):
+            return {cls.mapping_shorthand: data}
         tidy: dict[str, Any] = {}
         for key, value in data.items():
             name = fields.get(key) or fields.get(str(key).casefold())

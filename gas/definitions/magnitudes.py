@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
 from gas.definitions.base import (
     AttributeName,
@@ -23,17 +24,12 @@ from gas.definitions.base import (
 class CurveDefinition(Definition):
     """A line through points, level beyond its ends. `{1: 10, 5: 50}` alone gives the points."""
 
+    mapping_shorthand = "points"
+
     points: dict[Number, Number] = Field(min_length=1, description="The value at each key.")
     interpolation: Choice[Literal["linear", "step"]] = Field(
         default="linear", description="`step` holds a point's value until the next point."
     )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _tidy_keys(cls, data: Any) -> Any:
-        if isinstance(data, Mapping) and data and all(map(is_number, data)):
-            return {"points": data}
-        return super()._tidy_keys(data)  # type: ignore[operator]
 
 
 Curve = Annotated[
@@ -127,8 +123,11 @@ Magnitude = Annotated[
 ]
 
 
+NUMBER_WITH_UNIT = re.compile(r"[0-9.,]{1,30} ?(?:s|ms|sec|secs|seconds?|%)?")
+
+
 def word_or_magnitude(value: object) -> str | None:
     """Tell a word, such as `infinite` or an effect's name, from a magnitude."""
     if magnitude_kind(value):
         return "magnitude"
-    return "word" if isinstance(value, str) else None
+    return "word" if isinstance(value, str) and not NUMBER_WITH_UNIT.fullmatch(value) else None

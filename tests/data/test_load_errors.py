@@ -51,6 +51,10 @@ def test_every_fault_comes_in_one_go_with_its_place(write, faults):
         ("hello", "1:1: expected sections such as `effects:`, not 'hello'"),
         ("tags: [A, B..C]", "1:11: tags[1]: 'B..C' is not a name"),
         ("effects: {A.: {}}", "1:11: effects.A.: 'A.' is not a name"),
+        (
+            "abilities: {A: {cooldown: 2s}}",
+            "1:17: abilities.A.cooldown: expected an effect's name,",
+        ),
         ("effects: {A: 3}", "1:11: effects.A: expected a mapping, not 3"),
         ("effects: {A: {modifiers: [{add: 1}]}}", "1:27: effects.A.modifiers[0]: the key 'attr"),
         ("effects: {A: {chance: true}}", "1:15: effects.A.chance: expected a number, not True"),

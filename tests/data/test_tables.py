@@ -19,6 +19,7 @@ CURVES = {
     "stated": "sep=;\nName;0;1.5;10\nHero.Power;0.25;;1200\n",
     "title": "Balance, second pass;;;\n;;;\nName;0;1,5;10\n\nHeroes;;;\nHero.Power;0,25;;1200\n;;;",
     "margins": ',,,,,,\n,Name,0,1.5,10,Notes,\n, Hero.Power , 0.25,,1200,"two\nlines",\n# end',
+    "wrapped heading": '"Curve\nname",0,1.5,10\nHero.Power,0.25,,\uff11\uff12\uff10\uff10',
     "in columns": "Curves\nLevel,Hero.Power,Other\n0,0.25,1\n1.5,,2\n10,1200,3\n",
 }
 
@@ -145,6 +146,8 @@ def test_unreals_tag_table(write):
         ("Name,1,two,3\nA,1,2,3\nB,4,5,6", "1:8: expected a number, not 'two'"),
         ('Name,1\nA,"1,250"', "2:4: '1,250' may be a fraction or thousands; write 1,2500 or 1250"),
         ("Name;1\nA;1.250", "2:3: '1.250' may be a fraction or thousands"),
+        ("Name,#REF!,2\nA,1,2", "1:6: expected a number, not '#REF!'"),
+        ("1,2\n10,20", "1:1: the first column must hold the curves' names"),
         ("Name,1\nA,1,5", "2:5: this cell has no heading"),
         ("Name,1\nA,1\n,2", "3:1: this row has no name"),
         ("Name,1\nA,1\na,2", "3:1: 'a' already has a row, on line 2"),

@@ -195,7 +195,7 @@ def test_the_schema_accepts_the_stock_files_the_recorded_cases_and_short_forms(s
             "attribute_sets": {"Vitals": {"extends": "Vitals", "Luck": 3}},
             "effects": {"A": {"granted_tags": "B", "apply_if": ["B"], "on_end": "A"}, "B": None},
             "recipes": {"Stew": {"minutes": 3}},
-            "archetypes": {"Cook": {"cooking": {"minutes": 2}, "abilities": "Dice"}},
+            "archetypes": {"Cook": {"cooking": {"minutes": 2}, "regeneration": {"Health": 1}}},
         }
     )
 
