@@ -16,7 +16,6 @@ from gas.engine.records import (
     Fold,
     Modifier,
     Rule,
-    Terms,
 )
 from gas.engine.vectors import NIL, TOLERANCE, is_finite
 
@@ -24,8 +23,7 @@ if TYPE_CHECKING:
     from gas.engine.state import Engine
 
 MODIFIER_BITS: Final = 16
-NO_TERMS: Final[Terms] = (0.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0, 0)
-NO_CHANNEL: Final[i64] = LAST_CHANNEL + 1
+NO_CHANNEL: Final[i64] = 100  # past the last
 LONG_LIST: Final = 16
 """Past this many effects on one attribute, keeping a `Fold` is cheaper than starting again."""
 
@@ -115,6 +113,13 @@ def key_of(modifier: Modifier, slot: i64) -> i64:
     return (slot << MODIFIER_BITS) + modifier.place
 
 
+def _fold_of(engine: "Engine", attribute: Attribute, row: i64) -> Fold | None:
+    fold = attribute.folds.get(row)
+    if fold is None or fold.version != engine.entities.version:
+        return None
+    return fold if engine.effects.token.v[fold.slot] else None
+
+
 def aggregate(
     engine: "Engine", attribute: Attribute, rule: Rule, row: i64, value: float, last_channel: i64
 ) -> float:
@@ -124,12 +129,14 @@ def aggregate(
     left_out = None if choose is None or held == 0 else choose(row, value)
     channel: i64 = 0
     while held and channel <= last_channel:
-        slot, terms, next_channel = pool.chain.head.v[row], NO_TERMS, NO_CHANNEL
+        slot, next_channel = pool.chain.head.v[row], NO_CHANNEL
+        added, multiplier, divisor, compound, added_last = 0.0, 1.0, 1.0, 1.0, 0.0
+        override, priority, override_since = 0.0, NIL, NIL
         remembers = held > LONG_LIST and channel == 0 and choose is None
-        fold = attribute.folds.get(row) if remembers else None
-        if fold is not None and fold.version == engine.entities.version and pool.token.v[fold.slot]:
-            slot, terms, next_channel = pool.next.v[fold.slot], fold.terms, fold.next_channel
-        added, multiplier, divisor, compound, added_last, override, priority, override_since = terms
+        if remembers and (fold := _fold_of(engine, attribute, row)) is not None:
+            slot, next_channel = pool.next.v[fold.slot], fold.next_channel
+            added, multiplier, divisor, compound, added_last = fold.terms
+            override, priority, override_since = fold.override
         last_counted = NIL
         while slot:
             number, since = pool.effect.v[slot], pool.active.v[slot]
@@ -145,7 +152,9 @@ def aggregate(
                     and (not modifier.gates or counts(engine, modifier, slot))
                     and (left_out is None or key_of(modifier, slot) not in left_out)
                 ):
-                    op, magnitude = modifier.op, held_magnitude(engine, modifier, slot)
+                    op, magnitude = modifier.op, modifier.constant
+                    if modifier.slot >= 0 or modifier.scales:
+                        magnitude = held_magnitude(engine, modifier, slot)
                     if op == ADD:
                         added += magnitude
                     elif op == MULTIPLY:
@@ -165,17 +174,9 @@ def aggregate(
                 modifier = modifier.sibling
             slot = pool.next.v[slot]
         if remembers and last_counted:
-            terms = (
-                added,
-                multiplier,
-                divisor,
-                compound,
-                added_last,
-                override,
-                priority,
-                override_since,
-            )
-            attribute.folds[row] = Fold(engine.entities.version, last_counted, terms, next_channel)
+            kept = attribute.folds[row] = Fold(engine.entities.version, last_counted, next_channel)
+            kept.terms = added, multiplier, divisor, compound, added_last
+            kept.override = override, priority, override_since
         value = (value + added) * multiplier
         if divisor != 1.0 and abs(divisor) >= TOLERANCE:
             value /= divisor

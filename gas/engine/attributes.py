@@ -17,7 +17,6 @@ from gas.engine.records import (
     Attribute,
     Rule,
     clamped,
-    index_mask,
 )
 from gas.engine.spec import Spec
 from gas.engine.vectors import (
@@ -39,11 +38,15 @@ if TYPE_CHECKING:
 NO_ATTRIBUTES: Final[list[Attribute]] = []
 
 
+def is_addition(op: i64) -> bool:
+    return op == ADD or op == ADD_FINAL or op == ACCRUE or op == RECOMPUTE
+
+
 def next_base(rule: Rule, op: i64, base: float, magnitude: float) -> float:
     """The base after one operation, before the bounds."""
     if not rule.integer or op == ACCRUE or op == RECOMPUTE:
         return executed(op, base, magnitude)
-    if op == ADD or op == ADD_FINAL:
+    if is_addition(op):
         return base + rounded(magnitude)
     return rounded(executed(op, base, magnitude))
 
@@ -101,28 +104,25 @@ def store_from(
     """Silently change the rows from `start` on, while they have this rule. Returns the stop."""
     bases, currents, held = attribute.base.v, attribute.current.v, attribute.held.v
     lows, highs, layouts = rule.minimums(), rule.maximums(), engine.layout.v
-    each_low, each_high, each_magnitude = (
-        index_mask(lows),
-        index_mask(highs),
-        index_mask(magnitudes),
-    )
-    layout, integer, follows_base = layouts[rows[start]], rule.integer, rule.follows_base
+    low, high, magnitude, layout = lows[0], highs[0], magnitudes[0], layouts[rows[start]]
+    adds, follows_base = is_addition(op) and not rule.integer, rule.follows_base
     for i in range(start, len(rows)):
-        row, magnitude = rows[i], magnitudes[i & each_magnitude]
+        row = rows[i]
         if layouts[row] != layout:
             layout = layouts[row]
             if attribute.rules[layout] is not rule:
                 return i
-        if integer:
-            base = next_base(rule, op, bases[row], magnitude)
-        else:
-            base = executed(op, bases[row], magnitude)
-        low, high = lows[row & each_low], highs[row & each_high]
+        if len(magnitudes) > 1:
+            magnitude = magnitudes[i]
+        if len(lows) > 1:
+            low = lows[row]
+        if len(highs) > 1:
+            high = highs[row]
+        base = bases[row] + magnitude if adds else next_base(rule, op, bases[row], magnitude)
         base = current = clamped(base, low, high)
         if not follows_base or (row < len(held) and held[row]):
-            current = clamped(
-                unbounded(engine, attribute, rule, row, base, LAST_CHANNEL), low, high
-            )
+            value = unbounded(engine, attribute, rule, row, base, LAST_CHANNEL)
+            current = clamped(value, low, high)
         if is_finite(base + current):
             bases[row] = base
             currents[row] = current

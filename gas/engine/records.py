@@ -9,7 +9,7 @@ from mypy_extensions import i64
 
 from gas.engine.columns import DERIVED, CountColumn, FloatColumn
 from gas.engine.tables import Entities
-from gas.engine.vectors import TOLERANCE, float_at
+from gas.engine.vectors import NIL, TOLERANCE, float_at
 
 if TYPE_CHECKING:
     from gas.engine.aim import Targeting
@@ -29,9 +29,6 @@ OPERATION_NAMES: Final = [
 ]
 
 LAST_CHANNEL: Final = 99
-
-Terms = tuple[float, float, float, float, float, float, i64, i64]
-"""A, M, D, C and F; then the winning override, its priority, and when it switched on."""
 
 
 @final
@@ -201,10 +198,11 @@ class Fold:
     modifier costs no more than its first. It is only a cache, and holds for one `version`.
     """
 
-    def __init__(self, version: i64, slot: i64, terms: "Terms", next_channel: i64) -> None:
+    def __init__(self, version: i64, slot: i64, next_channel: i64) -> None:
         self.version = version
         self.slot = slot
-        self.terms = terms
+        self.terms = (0.0, 1.0, 1.0, 1.0, 0.0)  # A, M, D, C and F
+        self.override = (0.0, NIL, NIL)  # its magnitude, its priority, and when it switched on
         self.next_channel = next_channel
 
 
