@@ -65,6 +65,7 @@ def assemble(sources: Iterable[Source], scripts: Scripts) -> tuple[Library, Laye
             ]
     if problems:
         raise DefinitionError(in_reading_order(problems))
+    library.packages = scripts.packages
     return library, layering
 
 

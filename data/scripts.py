@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import importlib
 import os
+import secrets
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,9 +21,25 @@ from gas.errors import Problem
 from gas.stock import Stock
 from gas.system import System
 
-_imports = count(1)
 _by_plain_name: set[str] = set()
 """Modules that scripts imported from beside them, as `helpers` or `scripts.helpers`."""
+
+
+@dataclass(frozen=True)
+class Package:
+    """One import of a folder. A worker process that unpickles it imports the folder likewise."""
+
+    name: str
+    folder: Path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _imported, (self.name, self.folder)
+
+
+def _imported(name: str, folder: Path) -> Package:
+    if name not in sys.modules:
+        _modules_in(folder, Scripts(), name)
+    return Package(name, folder)
 
 
 @dataclass
@@ -31,6 +47,7 @@ class Scripts:
     """A game's code."""
 
     classes: Stock = field(default_factory=Stock)
+    packages: list[Package] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
@@ -65,9 +82,10 @@ def _is_offered(name: str, code: object, base: type) -> bool:
     )
 
 
-def _modules_in(folder: Path, scripts: Scripts) -> list[ModuleType]:
+def _modules_in(folder: Path, scripts: Scripts, name: str = "") -> list[ModuleType]:
     # A package of its own each time, so that two games, or two versions of one, never mix.
-    package = ModuleType(f"_gas_scripts_{next(_imports)}")
+    package = ModuleType(name or f"_gas_scripts_{secrets.token_hex(6)}")
+    scripts.packages.append(Package(package.__name__, folder.resolve()))
     package.__path__ = [str(folder.resolve())]
     sys.modules[package.__name__] = package
     modules = []

@@ -46,6 +46,8 @@ class Library:
         detached: Iterable[str] = (),
         absent: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
+        self.packages: list[Any] = []
+        """Where its classes are imported from. It is set first so that it is unpickled first."""
         self.scripts = classes_by_name("script", scripts, Ability)
         self.attribute_set_classes = classes_by_name("attribute set", attribute_sets, AttributeSet)
         self.calculations = classes_by_name("calculation", calculations, Formula)
