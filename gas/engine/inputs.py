@@ -38,7 +38,7 @@ def press(engine: "Engine", tag: Tag, rows: vec[i64], aim: Aim) -> vec[bool]:
             slot = pool.next.v[slot]
     if channel.listening:
         engine.report.input(channel, tag, rows, aim)
-    for group in batching.grouped(span(0, len(slots)), keys):
+    for group in _in_turn(engine, slots, keys):
         pressed, grants = gather_ints(indices, group), gather_ints(slots, group)
         results = _try_grants(engine, grants, aim.select(pressed), False)
         _remember(engine, grants, aim.select(pressed), results)
@@ -46,6 +46,18 @@ def press(engine: "Engine", tag: Tag, rows: vec[i64], aim: Aim) -> vec[bool]:
             if results[i]:
                 started[pressed[i]] = True
     return started
+
+
+def _in_turn(engine: "Engine", grants: vec[i64], keys: vec[i64]) -> vec[vec[i64]]:
+    """Indices into `grants`, grouped by key; in their own order, if one could reach another."""
+    indices = span(0, len(grants))
+    groups = batching.grouped(indices, keys)
+    for group in groups if len(groups) > 1 else groups[:0]:
+        ability = _ability_of(engine, grants[group[0]])
+        if ability.target_effects or ability.runs_alone or ability.target_tags is not None:
+            ends = vec[i64]([i for i in range(1, len(keys)) if keys[i] != keys[i - 1]])
+            return batching.split(indices, append(ends, len(keys)))
+    return groups
 
 
 def _ability_of(engine: "Engine", grant: i64) -> Ability:

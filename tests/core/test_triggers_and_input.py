@@ -173,6 +173,15 @@ def test_a_held_input_repeats_once_a_tick_at_the_most(play, cooldown, total):
     assert (uses(hero), refused) == (total, [])
 
 
+def test_a_crowds_press_takes_each_rows_abilities_before_the_next_rows():
+    hero = solo(
+        effects=COUNT + "Double: {modifiers: {attribute: Power, multiply: 2}}",
+        abilities="{A: {input: X, target_effects: Count}, B: {input: X, target_effects: Double}}",
+    )
+    hero.world.spawn_many("Hero", 2).press("X", hero)
+    assert hero["Power"] == ((10 + 1) * 2 + 1) * 2
+
+
 class Aim(Ability, target_tags={"none": "X"}):
     def activate(self):
         self.wait_target(then=self.fire)
