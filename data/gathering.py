@@ -26,7 +26,8 @@ class Entry:
 class Gathered:
     """Entries by section and name. Two with one name are a fault."""
 
-    def __init__(self, documents: Iterable[Document], sections: Iterable[str]) -> None:
+    def __init__(self, documents: list[Document], sections: Iterable[str]) -> None:
+        self.documents = documents
         self.sections = [*sections, "tags", "tag_redirects"]
         self.entries: dict[Key, Entry] = {}
         self.tags: list[Any] = []

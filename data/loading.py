@@ -45,6 +45,8 @@ def check(*sources: Source) -> list[Problem]:
     scripts = import_scripts(sources)
     library, layering = assemble(sources, scripts)
     doubts = advice(library, layering, "\n".join(scripts.texts))
+    if not (layering.game and layering.game.documents) and not scripts.texts:
+        return [Problem((), "there are no definitions here; is this the game's folder?")]
     return in_reading_order(map(layering.locate, doubts))
 
 
@@ -63,6 +65,8 @@ def assemble(sources: Iterable[Source], scripts: Scripts) -> tuple[Library, Laye
             problems += [
                 p for p in error.problems if not p.missing or p.missing.casefold() not in unread
             ]
+        except RecursionError:  # a file is refused sooner, so this came from Python
+            problems.append(Problem((), "a mapping contains itself, or is nested far too deeply"))
     if problems:
         raise DefinitionError(in_reading_order(problems))
     library.packages = scripts.packages

@@ -79,7 +79,10 @@ class _Table:
         if not self.grid.rows:
             return []
         start, read = self._find_header()
-        self.header, *rows = self.grid.rows[start:]
+        first = self._name_column(self.grid.rows[start])
+        self.header, *rows = (
+            [r[first], *r[:first], *r[first + 1 :]] for r in self.grid.rows[start:]
+        )
         # A long sheet may repeat its header.
         self.rows = [row for row in rows if [c.text for c in row] != [c.text for c in self.header]]
         read()
@@ -96,11 +99,11 @@ class _Table:
             keys = [c for c in row[1:] if c and not _is_remark(c) and _word(c) != "interpolation"]
             if number == wide[0][0] and keys and all(map(is_numeric, keys)):
                 return number, self._curves_in_rows
-            if "basevalue" in names[1:]:
+            if "basevalue" in names:
                 return number, self._starting_values
             if any(map(is_numeric, keys)):
                 continue
-            if names[0] in self.sections:
+            if names[self._name_column(row)] in self.sections:
                 return number, self._entries
             if names[0] in CURVE_KEYS:
                 return number, self._curves_in_columns
@@ -113,6 +116,15 @@ class _Table:
         if _word(row[0]) in ("tag", "tags"):
             return number, self._tags
         raise self.grid.text.error(row[0].place, f"this header is of no known table; {FORMS}")
+
+    def _name_column(self, header: Row) -> int:
+        """The first, unless another is headed as the names of the rows are."""
+        kinds = {kind_of(section).replace(" ", "") for section in self.sections.values()}
+        is_unreals = any(_word(cell) == "basevalue" for cell in header)
+        for column, cell in enumerate(header):
+            if (cell.text.casefold() in ("---", "name")) if is_unreals else _word(cell) in kinds:
+                return column
+        return 0
 
     def _find(self, path: Path, missing: str) -> tuple[int, Place]:
         folded = tuple(str(key).casefold() for key in path)

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
@@ -26,6 +25,8 @@ if TYPE_CHECKING:
     from gas.system import System
 
 BUILT_IN_TAGS = ("Ability", "Passive", "Input.Confirm", "Input.Cancel", "Event.Magnitude")
+MOST_COMPARISONS = 5_000_000
+"""In search of nearest names: thousands of faults in a vast game would take minutes."""
 
 
 class Assembly:
@@ -37,6 +38,8 @@ class Assembly:
         self.problems = self.reader.problems
         self.written: dict[str, Names[Any]] = {}
         """Every entry as it was given, before `extends`; None if it is faulty."""
+        self._reasons: dict[tuple[str, str], str] = {}
+        self._comparisons = 0
 
     def run(self, data: Mapping[str, Any]) -> list[Problem]:
         library, references = self.library, self.reader.references
@@ -111,15 +114,23 @@ class Assembly:
 
     def _check_references(self, references: Iterable[tuple[Path, Reference]]) -> None:
         sections = self.library.sections
-        why_not = cache(
-            lambda section, name: self.written.get(section, sections[section]).why_not(name)
-        )
         for path, name in references:
             if name in sections[name.section] or name in self.written.get(name.section, ()):
                 continue
             own = name.rpartition(".")[2] if name.section == "attributes" else name
             if self.reader.unread.isdisjoint((s, own.casefold()) for s in (name.section, "")):
-                self.problems.append(Problem(path, why_not(name.section, name), missing=str(name)))
+                self.problems.append(Problem(path, self._why_not(name), missing=str(name)))
+
+    def _why_not(self, name: Reference) -> str:
+        names = self.written.get(name.section, self.library.sections[name.section])
+        key = name.section, str(name)
+        if key not in self._reasons:
+            self._comparisons += len(names)
+            is_spent = self._comparisons > MOST_COMPARISONS and name.casefold() not in names.absent
+            self._reasons[key] = (
+                f"unknown {names.kind} {key[1]!r}" if is_spent else names.why_not(name)
+            )
+        return self._reasons[key]
 
     def _read_settings(self, name: str, completed: dict[str, ArchetypeDefinition]) -> None:
         library, path = self.library, ("archetypes", name)

@@ -214,15 +214,16 @@ def _ability_set_faults(library: Library, name: str, item: AbilitySetDefinition)
 def _unfed_among(library: Library, effects: list[str]) -> Iterator[Fault]:
     """These effects are applied with no caller, and so are the ones that they set off."""
     for place, first in enumerate(effects):
-        chain = [library.effects.spelling(first)]
+        chain, seen = [first], {first.casefold()}
         for name in chain:
             effect = library.effects[name]
             for tag in _needed_values(library, effect):
                 message = f"{name} needs the SetByCaller value {tag}, and nothing gives one here"
                 yield ("effects", place), f"{message}; give that magnitude a `default`"
             for _, follow_up in walk(effect, FollowUpDefinition):
-                if (spelling := library.effects.spelling(follow_up.effect)) not in chain:
-                    chain.append(spelling)
+                if follow_up.effect.casefold() not in seen:
+                    seen.add(follow_up.effect.casefold())
+                    chain.append(follow_up.effect)
 
 
 def _needed_values(library: Library, definition: Definition) -> Iterator[str]:

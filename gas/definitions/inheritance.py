@@ -13,6 +13,9 @@ from gas.names import Names
 
 D = TypeVar("D", bound=Definition)
 
+MOST_ANCESTORS = 100
+"""Lists add up down a line of heirs, so a long line would take quadratic time and memory."""
+
 
 def merged(parent: D, child: D) -> D:
     """`parent`, with the keys that `child` gives laid over it."""
@@ -45,6 +48,7 @@ def _name_of(item: object) -> str:
 def resolve_extends(section: str, entries: Names[D], problems: list[Problem]) -> dict[str, D]:
     """Every entry with its ancestors merged in, but for those whose ancestry is broken."""
     resolved: dict[str, D | None] = {}
+    ancestors: dict[str | None, int] = {None: -1}
     for start in entries:
         line: dict[str, None] = {}
         name: str | None = start
@@ -53,10 +57,15 @@ def resolve_extends(section: str, entries: Names[D], problems: list[Problem]) ->
             parent = getattr(entries[str(name)], "extends", None)
             name = entries.spelling(parent) if parent in entries else parent
         if name in line:
-            circle = " extends ".join([*list(line)[list(line).index(name) :], name])
+            circle = " extends ".join([*list(line)[list(line).index(name) :][:20], name])
             problems.append(Problem((section, name, "extends"), f"{circle}; break the circle"))
         for child in reversed(line):
-            if name is None:
+            ancestors[child] = ancestors.get(name, MOST_ANCESTORS + 1) + 1
+            if ancestors[child] == MOST_ANCESTORS + 1:
+                message = f"it has more than the limit of {MOST_ANCESTORS} ancestors"
+                problems.append(Problem((section, child, "extends"), message))
+                resolved[child] = None
+            elif name is None:
                 resolved[child] = entries[child]
             else:
                 above = resolved.get(name)

@@ -123,6 +123,19 @@ def test_an_inherited_fault_is_reported_once_and_an_own_one_at_its_item(write, f
     ]
 
 
+def test_the_limit_on_ancestors(faults):
+    effects = {f"E{n}": {"extends": f"E{n - 1}"} for n in range(1, 300)} | {"E0": {}}
+    assert faults({"effects": effects}) == [
+        "effects.E101.extends: it has more than the limit of 100 ancestors"
+    ]
+
+
+def test_a_mapping_that_contains_itself(faults):
+    query = {}
+    query["all"] = [query]
+    assert "contains itself" in faults({"effects": {"A": {"apply_if": query}}})[0]
+
+
 def test_a_missing_path_offers_the_nearest(write, faults):
     write("game/a.yaml", "")
     assert faults("gaem") == ["gaem: there is no such file or folder; did you mean 'game'?"]

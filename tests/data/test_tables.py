@@ -169,6 +169,14 @@ def test_each_fault_of_a_table(write, faults, text, expected):
     assert fault.startswith(f"t.csv:{expected}")
 
 
+def test_the_names_need_not_come_first(write):
+    write("game/a.csv", "effects,Archetype\nStun,Runner")
+    write("game/b.csv", "BaseValue,---\n7,Vitals.MaxHealth")
+    library = load("game")
+    assert library.archetypes["Runner"].effects == ["Stun"]
+    assert library.attribute_sets["Vitals"]["MaxHealth"].default == 7
+
+
 def test_two_tables_may_not_give_one_value(write, faults):
     write("game/a.csv", "Ability,cooldown,charges\nZap,1,2")
     write("game/b.csv", "Ability,cast_time,Cooldown\nZap,1,2")

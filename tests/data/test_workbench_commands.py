@@ -145,6 +145,10 @@ def test_each_warning(write, text):
     assert str(warning).startswith(f"f.yaml:{WARNINGS[text]}")
 
 
+def test_a_folder_with_nothing_in_it_draws_a_warning(write):
+    assert "no definitions here" in check(".")[0].message
+
+
 def test_a_warning_fails_only_a_strict_check(write):
     write("f.yaml", "effects: {A: {duration: 1, period: 2}}")
     assert (main(["check"]), main(["check", "--strict"])) == (0, 1)
