@@ -28,6 +28,8 @@ effects:
           cues: Cue.Fast}
   Slow: {duration: 1.5, modifiers: [{attribute: Speed, add: -30}, {attribute: Armour, add: -2}],
          stacking: {limit: 3, on_expiry: remove_one, on_overflow: Stun}, asset_tags: Debuff}
+  Gust: {duration: {curve: {1: 0.33, 3: 1.47}}, modifiers: {attribute: Speed, add: 1},
+         granted_tags: Weather.Windy}
   Root: {duration: 0.5, modifiers: {attribute: Speed, override: 0}, active_while: {none: State.Wet},
          asset_tags: Debuff}
   Frail: {duration: 1, modifiers: {attribute: MaxHealth, multiply: 0.5}, on_expire: Heal,

@@ -127,6 +127,11 @@ class TwoWorlds(RuleBasedStateMachine):
     def remove(self, places, effect, stacks):
         self.call(places, "remove", effect, stacks)
 
+    @rule(places=PLACES.map(lambda places: places[:3]))
+    def pile_up(self, places):
+        """Enough effects on one attribute for the engine to take its short cuts."""
+        self.call(places * 18, "apply", "Gust", level=1 + np.arange(18 * len(places)) % 5 / 2)
+
     @rule(places=PLACES)
     def change_rate(self, places):
         self.call(places, "set_by_caller", "Regen", {"Rate": np.arange(len(places)) - 2.0})
@@ -272,14 +277,14 @@ def stacks_on(entity):
 
 def check_speed(entity):
     on = stacks_on(entity)
-    speed = (
-        (entity.base("Speed") - 30 * on["Slow"]) * (1 + 0.25 * on["Stride"]) * 1.5 ** on["Haste"]
-    )
+    speed = entity.base("Speed") - 30 * on["Slow"] + on["Gust"]
+    speed *= (1 + 0.25 * on["Stride"]) * 1.5 ** on["Haste"]
     assert entity["Speed"] == pytest.approx(20 if on["Root"] else min(max(speed, 20), 400))
 
 
 def check_tags(entity):
     on = stacks_on(entity)
+    assert entity.tag_count("Weather") == on["Gust"]
     assert entity.tag_count("State.Fast") == on["Haste"]
     assert entity.tag_count("State.Stunned") == on["Stun"]
     assert entity.tag_count("State.Casting") == sum(map(entity.is_running, ["Bolt", "Combo"]))
