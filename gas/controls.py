@@ -98,6 +98,10 @@ class Controls:
         """The same, but a component that has gone raises."""
         raise NotImplementedError
 
+    def changeable_rows(self) -> vec[i64]:
+        """`required_rows`, with 0 for each that a client may not change."""
+        return self.engine.writable(self.required_rows())
+
     def references(self) -> vec[i64]:
         """Ids for the engine to keep. That of a handle that a restore undid matches nobody."""
         raise NotImplementedError
@@ -229,7 +233,7 @@ class Controls:
         return touched
 
     def press_input(self, tag: Checked[str], target: object) -> vec[bool]:
-        engine, rows = self.engine, self.current_rows()
+        engine, rows = self.engine, self.engine.writable(self.current_rows())
         record, aim = engine.tag(tag), self.aim_of(target, len(rows))
         started = vec[bool]([False] * len(rows))
         with engine:
@@ -244,23 +248,25 @@ class Controls:
         self, ability: Checked[str], level: object, input: Checked[str | None]
     ) -> vec[i64]:
         """Call inside `with engine`. Returns the grants' slots."""
-        engine, rows = self.engine, self.required_rows()
+        engine, rows = self.engine, self.changeable_rows()
         grant = Grant(
             engine.ability(ability), 1.0, None if input is None else engine.tag(input), REVOKE_NOW
         )
         living = self.alive(rows, span(0, len(rows)))
         levels = pick_floats(to_floats(level, len(rows), "level"), living)
+        if len(living) == 0:
+            return NOBODY
         return grants.give(engine, grant, gather_ints(rows, living), levels, NOBODY)
 
     def equip_set(self, ability_set: Checked[str], level: object) -> vec[i64]:
         """Call inside `with engine`. Returns the last run's slots."""
-        engine, rows = self.engine, self.required_rows()
+        engine, rows = self.engine, self.changeable_rows()
         item, levels = engine.catalog.ability_set(ability_set), to_floats(level, len(rows), "level")
         slots = NO_INTS
         for run in self.living_runs(rows):
             run = self.alive(rows, run)
             slots = equipment.equip(engine, item, gather_ints(rows, run), pick_floats(levels, run))
-        return slots
+        return slots if len(slots) else NOBODY
 
     def run_slots(self, ability: object, rows: vec[i64]) -> vec[i64]:
         """The runs that a name, a grant or a handle picks; None picks all."""
@@ -318,7 +324,7 @@ class Controls:
         """Set an attribute's base, within its bounds."""
         if self.engine.recorder is not None:
             self.engine.recorder.note(self, "set_base", attribute, value)
-        engine, rows = self.engine, self.required_rows()
+        engine, rows = self.engine, self.changeable_rows()
         record = engine.attribute(attribute)
         values = to_floats(value, len(rows), record.name)
         attributes.require(engine, record, rows)
@@ -358,7 +364,7 @@ class Controls:
             self.engine.recorder.note(self, "add_tag", tag)
         engine, record = self.engine, self.engine.tag(tag)
         with engine:
-            for run in batching.independent(engine, self.required_rows(), self.is_distinct()):
+            for run in batching.independent(engine, self.changeable_rows(), self.is_distinct()):
                 tags.add_loose(engine, record, nonzero_at(engine.entities.token.v, run))
 
     def remove_tag(self, tag: Checked[str]) -> None:
@@ -374,7 +380,7 @@ class Controls:
         """Make the tag's loose count 1 or 0."""
         if self.engine.recorder is not None:
             self.engine.recorder.note(self, "set_tag", tag, on)
-        engine, record, rows = self.engine, self.engine.tag(tag), self.required_rows()
+        engine, record, rows = self.engine, self.engine.tag(tag), self.changeable_rows()
         wanted = to_floats(on, len(rows), "on")
         with engine:
             for run in self.living_runs(rows):
@@ -459,7 +465,7 @@ class Controls:
             self.engine.recorder.note(
                 self, "send_event", tag, magnitude, source=source, target=target, data=data
             )
-        engine, rows = self.engine, self.current_rows()
+        engine, rows = self.engine, self.engine.writable(self.current_rows())
         record, count = engine.tag(tag), len(rows)
         sources, targets = (
             self.ids_of(source, count, "source"),
@@ -480,5 +486,5 @@ class Controls:
             self.engine.recorder.note(self, "respawn")
         engine = self.engine
         with engine:
-            for run in batching.independent(engine, self.required_rows(), self.is_distinct()):
+            for run in batching.independent(engine, self.changeable_rows(), self.is_distinct()):
                 population.respawn(engine, nonzero_at(engine.entities.token.v, run))

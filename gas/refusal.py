@@ -22,6 +22,7 @@ class Reason(Enum):
     CHANCE = "it missed its {available:.0%} chance"
     STACK_LIMIT = "it is at its limit of {available:g} stacks"
     CONDITION = "{cause} said no"
+    NO_AUTHORITY = "only the server can {cause}"
 
 
 @final

@@ -92,6 +92,11 @@ class World:
     def __repr__(self) -> str:
         return f"<World at {self.time:g} s, with {self.engine.entities.live} entities>"
 
+    @property
+    def has_authority(self) -> bool:
+        """False on a client, where spawns, despawns and writes to other entities do nothing."""
+        return self.engine.has_authority
+
     # Time.
 
     @property
@@ -200,6 +205,8 @@ class World:
             for option in options.keys() - checks:
                 raise GasError(unknown_name(f"spawn option for {kind.name}", option, checks))
             options = {option: checks[option](value, count) for option, value in options.items()}
+        if not engine.has_authority:
+            return crowd_of(engine, np.zeros(count, np.int64))
         with engine:
             return crowd_in(engine, population.spawn(engine, kind, count, values, options))
 
@@ -355,6 +362,8 @@ class World:
     ) -> Any:
         """Bring in what was exported, as a new entity or crowd. Its timers keep their time left."""
         self.require_idle("import an entity")
+        if not self.has_authority:
+            raise GasError("only the server makes entities; import it there")
         return travelling.admit(self, exported, renamed, drop_missing)
 
 

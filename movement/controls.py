@@ -52,7 +52,7 @@ class MovementControls:
 
     def _living(self, check: Callable[[int], list[vec[float]]]) -> tuple[Rows, list[vec[float]]]:
         """The rows that are left, and their share of some checked arguments."""
-        rows = self.entities.required_rows()
+        rows = self.entities.changeable_rows()
         parts = check(len(rows))
         present = int_array(rows) != 0
         if present.all():
@@ -68,7 +68,7 @@ class MovementControls:
     @command
     def move(self, x: Any, y: Any) -> None:
         """Set the stick, which holds until it is changed. One longer than 1 is cut to 1."""
-        rows = self.entities.required_rows()
+        rows = self.entities.changeable_rows()
         count = len(rows)
         self._bodies.push(
             rows, to_floats(x, count, "the stick's x"), to_floats(y, count, "the stick's y")

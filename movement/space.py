@@ -86,7 +86,7 @@ class Space(SpaceSystem):
     @command
     def set_team(self, entities: Controls, team: Any) -> None:
         rows = self._member_rows(entities)
-        self.put_teams(rows, to_teams(team, len(rows)))
+        self.put_teams(self.engine.writable(rows), to_teams(team, len(rows)))
 
     @overload
     def distance(self, first: One, second: One) -> float: ...  # type: ignore[overload-overlap]

@@ -109,7 +109,7 @@ class TunedSystem(System):
 
     def require(self, entities: Controls) -> Rows:
         """The rows of those that are left, all of which must have this system's key."""
-        rows = entities.required_rows()
+        rows = entities.changeable_rows()
         having = self.members.among(rows)
         if len(having) not in (len(rows), np.count_nonzero(int_array(rows))):
             lacking = next(row for row in rows if row and not self.members.has(row))

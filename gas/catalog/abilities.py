@@ -30,7 +30,8 @@ MOST_VALUES = 62
 
 def fill(catalog: Catalog, ability: Ability) -> None:
     definition: AbilityDefinition = ability.definition
-    if script := catalog.library.script_of(ability.name):
+    runs_here = catalog.engine.has_authority or definition.network == "predicted"
+    if runs_here and (script := catalog.library.script_of(ability.name)):
         ability.script = Script(script, script.checked_params(definition.params, (), []))
     _add_cost(catalog, ability, definition)
     _add_cooldown(catalog, ability, definition)

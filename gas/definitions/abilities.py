@@ -139,6 +139,11 @@ class AbilityDefinition(Definition):
         default=0, description="Seconds for which a refused press is tried again."
     )
     repeat: bool = Field(default=False, description="Activate again while the input is held.")
+    network: Choice[Literal["predicted", "unpredicted", "server_only"]] = Field(
+        default="predicted",
+        description="`unpredicted` runs only on the server, where a client's press starts it. "
+        "With `server_only`, no client's press does.",
+    )
     script: str | None = Field(default=None, description="A script's name, if not its own.")
     params: dict[str, Any] = Field(
         default_factory=dict, description="Values for the script's fields."

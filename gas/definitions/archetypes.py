@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from pydantic import ConfigDict, Field
 
 from gas.definitions.abilities import GrantDefinition
@@ -10,6 +12,7 @@ from gas.definitions.base import (
     ArchetypeName,
     AttributeName,
     AttributeSetName,
+    Choice,
     DeclaredTag,
     Definition,
     EffectName,
@@ -42,4 +45,9 @@ class ArchetypeDefinition(Definition):
     )
     effects: Many[EffectName] = Field(
         default_factory=list, description="Applied at spawn and at respawn."
+    )
+    replication: Choice[Literal["full", "mixed", "minimal", "none"]] = Field(
+        default="mixed",
+        description="Which clients are told its effects: all, its owner, or nobody. With `none`, "
+        "others do not see it at all.",
     )

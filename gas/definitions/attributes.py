@@ -50,6 +50,7 @@ class AttributeDefinition(Definition):
         "penalty, `best_bonus` the reverse, and `strongest` one of each.",
     )
     persist: bool = Field(default=False, description="Keep the base value through a respawn.")
+    private: bool = Field(default=False, description="Of all clients, only its owner is told it.")
 
     @property
     def is_pool(self) -> bool:

@@ -102,6 +102,10 @@ def _ready(engine: "Engine", attempt: Attempt) -> Attempt:
         attempt.grants = vec[i64]([attempt.grants[0]] * len(rows))
     grants, granted, leaving = attempt.grants, pool.token.v, pool.leaving.v
     attempt.levels = gather_floats(pool.level.v, grants)
+    if not engine.has_authority and ability.definition.network != "predicted":
+        attempt.quiet = True  # the server may well start it
+        for i in range(len(rows)):
+            attempt.refuse(engine, i, Refusal(Reason.NO_AUTHORITY, ability.name, "start it"))
     for i in range(len(rows)):
         if granted[grants[i]] == 0 or (len(leaving) and leaving[grants[i]]):
             if engine.entities.token.v[rows[i]] == 0:

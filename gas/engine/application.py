@@ -161,7 +161,7 @@ def follow_up(engine: "Engine", follow_ups: list[FollowUp], parent: Spec) -> Non
 
 def refuse(engine: "Engine", spec: Spec, index: i64, refusal: Refusal) -> None:
     engine.refusal = refusal
-    if engine.channels.effect_refused.listening:
+    if engine.channels.effect_refused.listening and refusal.reason is not Reason.NO_AUTHORITY:
         engine.report.effect_refused(spec, index, refusal)
 
 
@@ -169,7 +169,9 @@ def _admitted(engine: "Engine", spec: Spec) -> Spec:
     """The rows that exist, are not immune, and whose tags allow the effect."""
     effect, tokens = spec.effect, engine.entities.token.v
     rows, immunities = spec.rows, engine.effects.immunities
-    tests_all = effect.apply_if is not None or effect.remove_if is not None
+    tests_all = (
+        not engine.has_authority or effect.apply_if is not None or effect.remove_if is not None
+    )
     if not tests_all and not immunities.in_use and len(nonzero_at(tokens, rows)) == len(rows):
         return spec
     admitted, count = vec[i64]([0] * len(rows)), i64(0)
@@ -188,6 +190,8 @@ def refusal_of(engine: "Engine", spec: Spec, index: i64) -> Refusal | None:
     effect, row, pool = spec.effect, spec.rows[index], engine.effects
     if engine.entities.token.v[row] == 0:
         return Refusal(Reason.DESPAWNED, effect.name, "the target")
+    if not engine.has_authority and row != engine.predicted_row:
+        return Refusal(Reason.NO_AUTHORITY, effect.name, "change another entity")
     slot = pool.first(row) if pool.immunities.get(row) else NIL
     while slot:
         holder, source = engine.effect_in(slot), int_at(spec.sources, index)

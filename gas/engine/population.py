@@ -171,6 +171,8 @@ def respawn(engine: "Engine", rows: vec[i64]) -> None:
 
 def despawn(engine: "Engine", rows: vec[i64]) -> None:
     """Remove living rows, none of them twice, with everything that they own."""
+    if not engine.has_authority:
+        return
     _stop_everything(engine, rows)
     for system in engine.world.systems:
         members = system.members.among(_living(engine, rows))

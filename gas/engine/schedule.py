@@ -84,6 +84,8 @@ class Phase:
     def run(self) -> None:
         for step in self.steps:
             rows = step.members.rows()
+            if not self.engine.has_authority:
+                rows = step.members.among(vec[i64]([self.engine.predicted_row]))
             if len(rows):
                 self.engine.run_guarded(step.run, rows)
         self.engine.deliver()

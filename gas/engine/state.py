@@ -16,6 +16,7 @@ from gas.engine.records import Ability, Attribute, Effect, Layout, Tag
 from gas.engine.schedule import Phase
 from gas.engine.tables import Entities, Pool, TableCopy
 from gas.engine.timers import Timer
+from gas.engine.vectors import NIL
 from gas.errors import ReactionChainError
 from gas.refusal import Refusal
 
@@ -69,6 +70,9 @@ class Engine:
         self.report: Any = None
         self.scripts: Any = None
         self.recorder: Any = None  # see gas.saving.commands
+        # A client's world has no authority: it steps and changes one row, and mirrors the rest.
+        self.has_authority = True
+        self.predicted_row: i64 = 0
 
         self.depth: i64 = 0
         self.ticking = False
@@ -102,6 +106,12 @@ class Engine:
         if self.retries.live:
             self.run_guarded(partial(inputs.retry, self), self.retries.live_slots())
             self.deliver()
+
+    def writable(self, rows: vec[i64]) -> vec[i64]:
+        """`rows`, with 0 in place of each that only the server may change."""
+        if self.has_authority:
+            return rows
+        return vec[i64]([row if row == self.predicted_row else NIL for row in rows])
 
     def copy_tables(self) -> list[TableCopy]:
         return [self.entities.copy()] + [pool.copy() for pool in self.pools]
