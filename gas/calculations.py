@@ -46,7 +46,15 @@ class Context:
 
 
 class Formula(Definition):
-    """The base of the three kinds of custom code."""
+    """The base of every kind of custom code that data names."""
+
+    section: ClassVar[str | None] = None
+    """A section in which each such class is an entry of its own name, as a script is an ability."""
+
+    @classmethod
+    def entry(cls) -> dict[str, Any]:
+        """The keys of that entry. A data file's entry of the name is laid over them."""
+        return {}
 
     def magnitudes(self) -> dict[str, Magnitude]:
         """The fields that are worked out for each application, in the order of declaration."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from gas import handles
+from gas import choices, handles
 from gas.arguments import Checked
 from gas.controls import Controls
 from gas.cooldown import Cooldown
@@ -14,7 +14,7 @@ from gas.engine import activation, application, attributes, cooldowns, randomnes
 from gas.engine.aggregation import base_of, rule_of, value_over
 from gas.engine.records import LAST_CHANNEL, Attribute
 from gas.engine.tables import ROW_MASK
-from gas.engine.vectors import NOBODY, to_number
+from gas.engine.vectors import NOBODY, BoolArray, to_number
 from gas.errors import GasError
 from gas.refusal import Reason, Refusal
 
@@ -249,6 +249,11 @@ class AbilitySystemComponent(Controls):
         with self.engine:
             allowed = len(activation.ask(self.engine, attempt)) > 0
             return allowed or self.last_refusal(attempt.ability.name)
+
+    def usable(self, abilities: Any, target: object = None, set_by_caller: Any = None) -> BoolArray:
+        """`can_activate` for a list of abilities, as an array of truths."""
+        allowed: BoolArray = choices.usable(self, abilities, target, set_by_caller)[0]
+        return allowed
 
     def cooldown(self, ability: Checked[str]) -> Cooldown:
         record, row = self.engine.ability(ability), self.live_row()

@@ -47,6 +47,7 @@ from gas.errors import GasError
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
+    from gas.preview import Preview
     from gas.world import World
 
 MOST_STACKS: Final = 1_000_000
@@ -319,6 +320,27 @@ class Controls:
         spec.sources = gather_ints(engine.entities.id.v, rows)  # 0 marks a row that has gone
         captures.capture(engine, spec, False)
         return handles.EffectSpec(engine, spec, len(rows))
+
+    def preview(
+        self,
+        effect: Checked["str | handles.EffectSpec"],
+        source: Checked["Controls | None"] = None,
+        level: Any = 1,
+        set_by_caller: Any = None,
+        *,
+        stacks: Checked[int | None] = None,
+        context: object = None,
+        seconds: Any = 0,
+    ) -> "Preview":
+        """What `apply` would do, at once or after some `seconds`. Nothing changes."""
+        options = {
+            "level": level,
+            "set_by_caller": set_by_caller,
+            "stacks": stacks,
+            "context": context,
+        }
+        result: Preview = self.engine.catalog.preview(self, effect, source, seconds, options)
+        return result
 
     def set_base(self, attribute: Checked[str], value: Any) -> None:
         """Set an attribute's base, within its bounds."""

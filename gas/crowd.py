@@ -8,7 +8,7 @@ import numpy as np
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from gas import handles
+from gas import choices, handles
 from gas.arguments import Checked
 from gas.component import AbilitySystemComponent
 from gas.controls import Controls
@@ -275,6 +275,23 @@ class Crowd(Controls):
             for place in activation.ask(self.engine, attempt):
                 allowed[place] = True
         return bool_array(allowed)
+
+    def usable(self, abilities: Any, target: object = None, set_by_caller: Any = None) -> BoolArray:
+        """`can_activate` for a list of abilities: a row for each entity, a column for each."""
+        return choices.usable(self, abilities, target, set_by_caller)
+
+    def activate_each(
+        self, abilities: Any, choice: Any, target: object = None, set_by_caller: Any = None
+    ) -> BoolArray:
+        """Each row starts `abilities[choice]`, or nothing for -1. Abilities go in the list's order.
+
+        An empty place in a `target` crowd is no target.
+        """
+        if self.engine.recorder is not None:
+            self.engine.recorder.note(
+                self, "activate_each", abilities, choice, target, set_by_caller
+            )
+        return choices.activate_each(self, abilities, choice, target, set_by_caller)
 
     def cooldown(self, ability: Checked[str]) -> Cooldown:
         engine, record, rows = self.engine, self.engine.ability(ability), self.current_rows()

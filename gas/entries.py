@@ -180,6 +180,9 @@ class EntryReader:
                 for name, code in library.scripts.items()
                 if name.casefold() not in library.detached
             }
+        for name, formula in library.calculations.items():
+            if formula.section == section:
+                classes[name] = formula.entry()
         for name, keys in classes.items():
             spelling = spellings.get(name.casefold(), name)
             parts[spelling] = [keys, *parts.get(spelling, ())]

@@ -70,6 +70,10 @@ class System:
         """Faults that no one model can see. Called once every name is known to be sound."""
         return ()
 
+    def welcomes(self, archetype: str) -> bool:
+        """Whether giving one of `spawn_options` joins entities whose archetype lacks the key."""
+        return False
+
     def on_spawn(self, rows: Rows, settings: Any, options: Mapping[str, Any]) -> None:
         """New members have their attributes; their effects and abilities come next."""
 

@@ -200,15 +200,23 @@ class World:
                     f"{kind.name} has no attribute {attribute.name}; add a set that has it"
                 )
             values[attribute.name] = to_floats(value, count, attribute.name)
+        hosts: list[System] = []
         if options:
-            checks = {k: c for system, _ in kind.systems for k, c in system.spawn_options.items()}
+            own = [system for system, _ in kind.systems]
+            hosts = [s for s in self.systems if s not in own and s.welcomes(kind.name)]
+            checks = {k: c for system in own + hosts for k, c in system.spawn_options.items()}
             for option in options.keys() - checks:
                 raise GasError(unknown_name(f"spawn option for {kind.name}", option, checks))
             options = {option: checks[option](value, count) for option, value in options.items()}
         if not engine.has_authority:
             return crowd_of(engine, np.zeros(count, np.int64))
         with engine:
-            return crowd_in(engine, population.spawn(engine, kind, count, values, options))
+            rows = population.spawn(engine, kind, count, values, options)
+            for host in hosts:
+                if not options.keys().isdisjoint(host.spawn_options):
+                    host.members.add(living := nonzero_at(engine.entities.token.v, rows))
+                    host.on_spawn(living, host.settings(), options)
+            return crowd_in(engine, rows)
 
     @command
     def despawn(self, entities: AbilitySystemComponent | Crowd) -> None:

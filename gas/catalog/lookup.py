@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from gas import checks, component, plain, targets
+from gas import checks, component, plain, preview, targets
 from gas.catalog import abilities, effects
 from gas.catalog.layouts import ABSENT, Layouts
 from gas.definitions import CurveDefinition, EffectQuery, GrantDefinition, TagQuery
@@ -37,6 +37,7 @@ class Catalog:
     component_of = staticmethod(component.component_of)
     freeze = staticmethod(plain.freeze)
     aim_at_place = staticmethod(targets.aim_at_place)
+    preview = staticmethod(preview.preview)
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -46,6 +47,7 @@ class Catalog:
         engine.effects_by_number = [None] * (len(library.effects) + 1)
         engine.abilities_by_number = [None] * (len(library.abilities) + 1)
         self.layouts = Layouts(self)
+        self.stages: list[Any] = []  # spare worlds for previews
         self._ability_sets: dict[str, records.AbilitySet] = {}
         self._archetypes: dict[str, records.Archetype] = {}
         self._filters: dict[str, records.EffectFilter] = {}

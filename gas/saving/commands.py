@@ -32,6 +32,7 @@ OF_ENTITIES = (
     *("apply", "remove", "set_base", "set_by_caller", "add_tag", "remove_tag", "set_tag"),
     *("activate", "cancel", "press", "release", "grant", "revoke", "set_level", "equip"),
     *("unequip", "reduce_cooldown", "reset_cooldown", "send_event", "respawn", "random"),
+    "activate_each",
 )
 OF_HANDLES = ("extend", "cancel", "end", "revoke", "unequip")
 SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple, "Point": Point, "Direction": Direction}
