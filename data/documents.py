@@ -28,6 +28,10 @@ class Vocabulary:
     """Folded."""
 
 
+class ForeignFileError(DefinitionError):
+    """A table or a JSON file that is of some other use, such as a command's results."""
+
+
 class Text:
     """A file's name and text."""
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from gas.ability import Ability
@@ -43,14 +44,21 @@ def load_game(*sources: Source) -> Library:
 def check(*sources: Source) -> list[Problem]:
     """`load_game`, for its warnings: what is legal, but probably not what was meant."""
     scripts = import_scripts(sources)
-    library, layering = assemble(sources, scripts)
+    foreign: list[Problem] = []
+    library, layering = assemble(sources, scripts, foreign.append)
     doubts = advice(library, layering, "\n".join(scripts.texts))
-    if not (layering.game and layering.game.documents) and not scripts.texts:
+    if not (layering.game and layering.game.documents) and not (scripts.texts or foreign):
         return [Problem((), "there are no definitions here; is this the game's folder?")]
-    return in_reading_order(map(layering.locate, doubts))
+    return in_reading_order([*foreign, *map(layering.locate, doubts)])
 
 
-def assemble(sources: Iterable[Source], scripts: Scripts) -> tuple[Library, Layering]:
+def _warn(problem: Problem) -> None:
+    warnings.warn(str(problem), stacklevel=4)
+
+
+def assemble(
+    sources: Iterable[Source], scripts: Scripts, warn: Callable[[Problem], None] = _warn
+) -> tuple[Library, Layering]:
     """A library, and what knows where each of its entries came from."""
     with _collector_paused():
         layering = Layering(scripts.classes)
@@ -70,6 +78,8 @@ def assemble(sources: Iterable[Source], scripts: Scripts) -> tuple[Library, Laye
     if problems:
         raise DefinitionError(in_reading_order(problems))
     library.packages = scripts.packages
+    for problem in read.foreign:
+        warn(problem)
     return library, layering
 
 

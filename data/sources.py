@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gas.data.documents import Document, Text, Vocabulary
+from gas.data.documents import Document, ForeignFileError, Text, Vocabulary
 from gas.data.tables import read_csv, read_json
 from gas.data.tag_lists import read_tag_list
 from gas.data.yaml_files import read_yaml
@@ -55,6 +56,8 @@ class Sources:
         self.problems: list[Problem] = []
         self.unread: list[str] = []
         """The text of each file that could not be read, folded. It may define any name in it."""
+        self.foreign: list[Problem] = []
+        """A warning for each file in a folder that is no data file after all."""
         self._seen: set[str] = set()
         for source in sources:
             if isinstance(source, Mapping):
@@ -63,13 +66,13 @@ class Sources:
                 raise GasError(f"a source is a file, a folder or a mapping, not {source!r:.60}")
             elif os.path.isdir(source):
                 for file in files_in(Path(source)):
-                    self._read(file)
+                    self._read(file, is_named=False)
             elif os.path.exists(source):
                 self._read(Path(source))
             else:
                 self.problems.append(_not_found(Path(source)))
 
-    def _read(self, file: Path) -> None:
+    def _read(self, file: Path, is_named: bool = True) -> None:
         if (real := os.path.realpath(file)) in self._seen:
             return
         self._seen.add(real)
@@ -82,6 +85,11 @@ class Sources:
             text = Text.read(file)
             self.documents += READERS[file.suffix.lower()](text, self.words, self.problems)
         except DefinitionError as error:
+            if isinstance(error, ForeignFileError) and not is_named:
+                self.foreign += [
+                    replace(p, message=f"passed over, since {p.message}") for p in error.problems
+                ]
+                return
             self.problems += error.problems
             self.unread.append(text.text.casefold() if text else "")
 

@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from gas.data.documents import Document, Place, Text, Vocabulary
+from gas.data.documents import Document, ForeignFileError, Place, Text, Vocabulary
 from gas.data.grids import Cell, Grid, Row, check_size, is_numeric, read_grid
 from gas.data.yaml_files import read_yaml
 from gas.entries import kind_of
-from gas.errors import DefinitionError, Path, Problem
+from gas.errors import DefinitionError, Path, Problem, nearest
 
 REMARKS = ("note", "notes", "comment", "comments", "remarks", "devcomment")
-CURVE_KEYS = ("level", "key", "time", "x")
+CURVE_KEYS = ("level", "key", "x")
 KEYED_BY_DOTTED_NAMES = ("attributes", "cost", "set_by_caller")
 FORMS = (
     "head the first column Ability, Archetype, Effect or Level, head the others with a curve's "
@@ -32,9 +32,18 @@ def read_json(text: Text, words: Vocabulary, problems: list[Problem]) -> list[Do
         rows = document.data
         if isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
             documents += _Table(_grid_of(document, text), words, problems).documents()
-        else:
+        elif _is_mostly_sections(rows, words):
             documents.append(document)
+        else:
+            message = "this holds no definitions; expected sections such as `effects`"
+            raise ForeignFileError([text.problem((1, 1), message)])
     return documents
+
+
+def _is_mostly_sections(data: object, words: Vocabulary) -> bool:
+    known = [*words.sections, "tags", "tag_redirects", "$schema"]
+    keys = list(data)[:50] if isinstance(data, dict) else None
+    return keys is not None and 2 * sum(bool(nearest(k, known, 80)) for k in keys) >= len(keys)
 
 
 def _grid_of(document: Document, text: Text) -> Grid:
@@ -115,7 +124,10 @@ class _Table:
             return number, self._curves_in_rows
         if _word(row[0]) in ("tag", "tags"):
             return number, self._tags
-        raise self.grid.text.error(row[0].place, f"this header is of no known table; {FORMS}")
+        message = "this header is of no known table"
+        if near := nearest(_word(row[0]), [*self.sections, *CURVE_KEYS], likeness=80):
+            raise self.grid.text.error(row[0].place, f"{message}; did you mean {near.title()!r}?")
+        raise ForeignFileError([self.grid.text.problem(row[0].place, f"{message}; {FORMS}")])
 
     def _name_column(self, header: Row) -> int:
         """The first, unless another is headed as the names of the rows are."""

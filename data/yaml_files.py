@@ -82,13 +82,16 @@ class _Builder:
         line = self.text.lines[min(mark.line, len(self.text.lines) - 1)]
         if "\t" in line[: mark.column + 1]:
             message += "; indent with spaces, not tabs"
+        elif "\u00a0" in "".join(self.text.lines[max(mark.line - 1, 0) : mark.line + 1]):
+            message += "; there is a no-break space near here, so type the spaces again"
         elif "nesting depth" in message:  # the parser reads ahead, and may get there first
             message = f"this is nested deeper than the limit of {MOST_DEPTH} levels"
         elif "mapping values" in message:
             message += "; check the indentation, and quote any text that holds ': '"
         elif "expected key" in message or "'-' indicator" in message:
             message += "; check the indentation"
-        return self.text.error((mark.line + 1, mark.column + 1), f"not valid YAML: {message}")
+        form = "JSON" if self.text.name.lower().endswith(".json") else "YAML"
+        return self.text.error((mark.line + 1, mark.column + 1), f"not valid {form}: {message}")
 
     def build(self, event: Any, depth: int) -> Any:
         kind = type(event)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gas import World
-from gas.data import load
+from gas.data import check, load
 
 CURVES = {
     "plain": "Name,0,1.5,10\nHero.Power,0.25,,1200\n",
@@ -167,6 +167,20 @@ def test_unreals_tag_table(write):
 def test_each_fault_of_a_table(write, faults, text, expected):
     (fault,) = faults({"abilities": {"Zap": {}}}, write("t.csv", text))
     assert fault.startswith(f"t.csv:{expected}")
+
+
+def test_results_saved_in_a_games_folder_are_passed_over_with_a_warning(write, faults):
+    write("game/out.csv", "group,won,damage\nHero,1,60")
+    write("game/out.json", '{"scenario": "Duel", "seed": 0, "groups": {}}')
+    with pytest.warns(UserWarning, match="passed over") as caught:
+        load("game")
+    assert len(caught) == len(check("game")) == 2
+    write("game/slip.csv", "Abilty,cooldown,charges\nDash,1,2")
+    write("game/slip.json", '{"efects": {}}')
+    assert [fault.split("; ")[1] for fault in faults("game")] == [
+        "did you mean 'Ability'?",
+        "did you mean 'effects'?",
+    ]
 
 
 def test_the_names_need_not_come_first(write):

@@ -21,6 +21,8 @@ def test_a_new_game_checks_passes_its_test_and_fits_its_schema(write, capsys):
     assert main(["new", "my game"]) == 0
     assert main(["check", "--strict", "my game"]) == 0
     assert capsys.readouterr().out.endswith("No problems\n")
+    assert main(["run", "my game"]) == 0
+    assert "Goblin" in capsys.readouterr().out
     tested = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd="my game", env=ENVIRONMENT)
     assert tested.returncode == 0
     for file in Path("my game").rglob("*.yaml"):

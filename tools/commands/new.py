@@ -35,4 +35,6 @@ def run(options: argparse.Namespace) -> None:
         (folder / name).write_bytes(content)
     (folder / "gas.schema.json").write_text(schema_text(folder), encoding="utf-8")
     print(f"Made a game in {folder}:", *files, "gas.schema.json", sep="\n  ")
-    print("\nNext:", f"cd {shlex.quote(str(folder))}", "gas check", "pytest", sep="\n  ")
+    print(
+        "\nNext:", f"cd {shlex.quote(str(folder))}", "gas check", "gas run .", "pytest", sep="\n  "
+    )
