@@ -3,6 +3,9 @@
 from gas.movement.attributes import MotionAttributeSet
 from gas.movement.component import CharacterMovementComponent
 from gas.movement.crowd import CrowdMovement, Ground
+from gas.movement.distance import CrowdDistanceMatcher, DistanceMatcher
+from gas.movement.distance_curve import DistanceCurve
+from gas.movement.distance_system import Trigger
 from gas.movement.settings import MovementSettings, SprintSettings
 from gas.movement.space import Neighbours, Space
 from gas.movement.sprint import SprintChanged, Sprinting
@@ -11,7 +14,10 @@ from gas.movement.terrain import Terrain, TerrainDefinition
 
 __all__ = [
     "CharacterMovementComponent",
+    "CrowdDistanceMatcher",
     "CrowdMovement",
+    "DistanceCurve",
+    "DistanceMatcher",
     "Ground",
     "MotionAttributeSet",
     "Movement",
@@ -24,4 +30,5 @@ __all__ = [
     "Sprinting",
     "Terrain",
     "TerrainDefinition",
+    "Trigger",
 ]
