@@ -2,6 +2,7 @@
 
 from gas.abilities.latch_tap import LatchTap
 from gas.abilities.sprint import Sprint
+from gas.abilities.targeting import TargetingSystem
 from gas.stock import Stock
 
-STOCK = Stock(scripts=[LatchTap, Sprint])
+STOCK = Stock(scripts=[LatchTap, Sprint], systems=[TargetingSystem])

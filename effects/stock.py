@@ -1,5 +1,6 @@
 """The classes of this layer that every library gets."""
 
+from gas.effects.aura_system import AuraSystem
 from gas.effects.combat import CombatSystem
 from gas.effects.damage import Damage, Heal
 from gas.effects.regeneration import RegenerationSystem
@@ -10,5 +11,5 @@ from gas.stock import Stock
 STOCK = Stock(
     attribute_sets=[Vitals],
     calculations=[Damage, Heal],
-    systems=[CombatSystem, RegenerationSystem, StaminaRules],
+    systems=[CombatSystem, RegenerationSystem, StaminaRules, AuraSystem],
 )

@@ -18,6 +18,8 @@ class Reason(Enum):
     RUNNING = "it is already running"
     NO_TARGET = "it needs a target"
     OUT_OF_RANGE = "its target is {needed:.6g} away and it reaches {available:.6g}"
+    WRONG_TEAM = "its target must be {cause}"
+    NOWHERE = "{cause} has no position"
     IMMUNE = "{cause} makes the target immune"
     CHANCE = "it missed its {available:.0%} chance"
     STACK_LIMIT = "it is at its limit of {available:g} stacks"

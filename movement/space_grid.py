@@ -61,7 +61,8 @@ class Search:
         self.y = y
         self.radius = radius
         self.asking = span(0, len(x))  # the questions to answer
-        self.askers = NOBODY  # rows, which do not find themselves
+        self.askers = NOBODY  # rows
+        self.finds_asker = False
         self.teams = NOBODY
         self.relation: i64 = ANYONE
         self.tags: Query | None = None
@@ -114,14 +115,16 @@ class Grid:
         per_cell, mask, starts, lanes = 1.0 / self.cell, self.mask, self.starts, self.lanes
         labels, places, teams, tags = self.labels, self.places, self.teams, search.tags
         relation, is_cone, pairs = search.relation, len(search.axis_x) > 0, search.pairs
-        hidden = search.hidden
+        hidden, finds_asker = search.hidden, search.finds_asker
         for i in asking:
             x, y, radius = search.x[i], search.y[i], min(float_at(search.radius, i), reach)
             asker, team, found = int_at(search.askers, i), int_at(search.teams, i), i64(0)
             limit, middle = radius * radius, cell_of(y, per_cell)
             for lane in range(i64(LANES)):
                 sole = lanes[lane]
-                if sole == EMPTY_LANE or (sole >= 0 and not is_related(relation, team, sole)):
+                all_wanted = sole >= 0 and is_related(relation, team, sole)
+                has_self = finds_asker and lane == team & (LANES - 1)
+                if not (all_wanted or has_self or sole == MIXED_LANE):
                     continue
                 step: i64 = 0  # rows from the middle outward, as a near find shrinks the circle
                 while True:
@@ -144,9 +147,12 @@ class Grid:
                             if squared > limit or labels[entry] != key:
                                 continue
                             row = labels[entry + 1]
-                            if row == asker or (is_cone and not search.is_in_cone(i, dx, dy)):
+                            if row == asker:
+                                if not finds_asker:
+                                    continue
+                            elif not all_wanted and not is_related(relation, team, teams[row]):
                                 continue
-                            if sole == MIXED_LANE and not is_related(relation, team, teams[row]):
+                            if is_cone and not search.is_in_cone(i, dx, dy):
                                 continue
                             if len(hidden) and hidden[row]:
                                 continue

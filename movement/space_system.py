@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from librt.vecs import vec
+from pydantic import AfterValidator, Field
 
 from gas.definitions import ArchetypeDefinition, Definition
+from gas.definitions.attributes import Bound
 from gas.engine.columns import IntColumn
 from gas.engine.tables import ROW_BITS, ROW_MASK
 from gas.engine.vectors import (
@@ -23,14 +25,12 @@ from gas.engine.vectors import (
 )
 from gas.errors import GasError
 from gas.movement.space_grid import ANYONE, COUNT, LIST, Search
-from gas.movement.space_index import Index
+from gas.movement.space_index import FURTHEST, Index
 from gas.movement.system import Movement
 from gas.movement.tuning import needing
 from gas.system import Rows, System
 
 if TYPE_CHECKING:
-    from librt.vecs import vec
-
     from gas.library import Library
     from gas.world import World
 
@@ -38,6 +38,16 @@ LAST_TEAM = 2**31 - 1
 DEAD = "State.Dead"
 GAP_LIFE = 120
 """Ticks for which a measure of the crowd's density is trusted."""
+
+
+def _refuse_negative(length: float | str) -> float | str:
+    if isinstance(length, float) and length < 0:
+        raise ValueError(f"a length cannot be negative, as {length:g} is")
+    return length
+
+
+Length = Annotated[Bound, AfterValidator(_refuse_negative)]
+"""A number, or the name of an attribute of whoever asks."""
 
 
 class SpaceSettings(Definition):
@@ -77,7 +87,7 @@ class SpaceSystem(System):
         self.movement = world.system(Movement)
         self.bodies = self.movement.bodies
         self.teams = IntColumn(self.engine.entities, "space.team")  # no memory until it is needed
-        self._dead = self.engine.tag(DEAD) if DEAD in library.tags else None
+        self.dead = self.engine.tag(DEAD) if DEAD in library.tags else None
         settings = [library.settings[name].get(self.name) for name in library.archetypes]
         self._findable = np.array([True] + [getattr(s, "findable", True) for s in settings])
         self._all_findable = bool(self._findable.all())
@@ -107,6 +117,19 @@ class SpaceSystem(System):
         self.teams.put(rows, teams)
         self.teams.v[0], self._index = 0, None
 
+    def able(self, rows: Rows) -> Rows:
+        """Those of `rows` that have a position and are not dead."""
+        rows = self.members.among(rows)
+        if self.dead is None or not self.dead.total.in_use:
+            return rows
+        return to_ints(int_array(rows)[self.dead.total.read(rows) == 0])
+
+    def lengths(self, length: float | str, rows: Rows) -> vec[float]:
+        """A `Length` for each row, or one for all. An attribute that is lacking counts as 0."""
+        if isinstance(length, str):
+            return vec[float](self.engine.attribute(length).current.read(rows).clip(0, FURTHEST))
+        return vec[float]([min(length, FURTHEST)])
+
     def search(self, rows: Rows, radius: vec[float], relation: int = ANYONE) -> Search:
         """Questions from where members stand, for the living. Row 0 asks nothing."""
         self.teams.use()
@@ -124,8 +147,8 @@ class SpaceSystem(System):
     def search_from(self, x: vec[float], y: vec[float], radius: vec[float]) -> Search:
         """Questions from places, for the living."""
         search = Search(x, y, radius)
-        if self._dead is not None:
-            search.hidden = self._dead.total.v
+        if self.dead is not None:
+            search.hidden = self.dead.total.v
         return search
 
     def nearest_rows(self, search: Search) -> Rows:
@@ -139,12 +162,20 @@ class SpaceSystem(System):
 
     def pairs(self, search: Search) -> Pairs:
         """Each question's finds, in the order of their rows."""
-        self._current_index().scan(search, LIST)
-        packed = np.sort(int_array(search.pairs))
+        packed = np.sort(self._packed_pairs(search))
         questions, rows = packed >> ROW_BITS, packed & ROW_MASK
         dx = float_array(self.bodies.x.v)[rows] - float_array(search.x)[questions]
         dy = float_array(self.bodies.y.v)[rows] - float_array(search.y)[questions]
         return Pairs(questions, rows, np.sqrt(dx * dx + dy * dy))
+
+    def unsorted_pairs(self, search: Search) -> tuple[IntArray, IntArray]:
+        """Questions and rows, in an order that nothing may depend on."""
+        packed = self._packed_pairs(search)
+        return packed >> ROW_BITS, packed & ROW_MASK
+
+    def _packed_pairs(self, search: Search) -> IntArray:
+        self._current_index().scan(search, LIST)
+        return int_array(search.pairs)
 
     def nearest_first(self, search: Search, limit: int | None = None) -> Pairs:
         """Each question's finds by distance and then by id, up to a limit."""
