@@ -136,10 +136,8 @@ class Layering:
                 problem = Problem((section, name, *keys), "")
                 message = f"already given at {document.locate(problem).location}; keep one"
                 game.problems.append(table.locate(replace(problem, message=message)))
-        if not is_new:
-            row = (
-                _without_extends(row, key[1]) if _without_extends(row, key[1]) is not None else row
-            )
+        if not is_new and (rest := _without_extends(row, key[1])) is not None:
+            row = rest
         self.entries[key] = Entry(old.name, [*old.parts, row], [*old.documents, table])
         self.stock.discard(key)
 
@@ -157,8 +155,7 @@ class Layering:
                 entry.parts = [{**first, "attributes": kept}, *entry.parts[1:]]
 
     def _over_stock(self, key: Key, entry: Entry) -> Entry:
-        old = self.entries.get(key)
-        if old is None and key not in self.stock and key not in self.replaced:
+        if key not in self.entries and key not in self.stock and key not in self.replaced:
             return entry
         self.replaced[key] = f"{kind_of(key[0])} {entry.name}"
         self.stock.discard(key)
@@ -167,7 +164,7 @@ class Layering:
             self.lost_code |= {key} & self.stock_code
             self._drop_class(key)
             return entry
-        old = old or Entry(entry.name)
+        old = _stock_data().entries.get(key) or Entry(entry.name)
         return Entry(old.name, [*old.parts, rest], [*old.documents, *entry.documents])
 
     def _drop_class(self, key: Key) -> None:

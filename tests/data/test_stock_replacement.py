@@ -91,6 +91,9 @@ def test_a_class_replaces_the_stock_entry_unless_it_is_a_subclass():
     assert library.abilities["Sprint"].input == "Input.Sprint"
     assert list(library.attribute_sets["Vitals"]) == ["Hearts"]
 
+    asked = load({"abilities": {"Dash": {"extends": "Dash"}}}, scripts=[Dash])
+    assert (asked.script_of("Dash"), asked.abilities["Dash"].input) == (Dash, "Input.Dash")
+
 
 def test_a_stock_definition_that_no_longer_fits_says_why_when_it_is_wanted(faults):
     own = {"attribute_sets": {"MotionAttributeSet": {"Gears": 3}}}
