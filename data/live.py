@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from gas.data.loading import assemble
 from gas.data.scripts import Scripts, import_scripts
 from gas.data.sources import READERS, Source, is_passed_over
-from gas.errors import DefinitionError, GasError, problems_in
+from gas.errors import DefinitionError, GasError, import_extra, problems_in
 from gas.stock import Stock
 
 if TYPE_CHECKING:
@@ -105,11 +105,7 @@ class _Eyes:
     def __init__(
         self, paths: list[Path], edited: threading.Event, code_edited: threading.Event | None
     ) -> None:
-        try:
-            import watchfiles
-        except ImportError:
-            extra = "gameplay-ability-system[live]"
-            raise GasError(f"live editing needs an extra: pip install '{extra}'") from None
+        watchfiles = import_extra("watchfiles", "live")
         self.folders = [path for path in paths if path.is_dir()]
         self.files = {path for path in paths if path.is_file()}
         self.edited, self.code_edited, self.stop = edited, code_edited, threading.Event()

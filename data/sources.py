@@ -44,7 +44,16 @@ def files_in(folder: Path) -> Iterator[Path]:
         seen.add(real)
         folders[:] = sorted(name for name in folders if not is_passed_over(name))
         files = (Path(parent, name) for name in sorted(names) if not is_passed_over(name))
-        yield from (file for file in files if file.suffix.lower() in READERS and file.is_file())
+        files = (file for file in files if file.suffix.lower() in READERS and file.is_file())
+        yield from (file for file in files if not _holds_results(file))
+
+
+def _holds_results(file: Path) -> bool:
+    """Whether `gas run` or `gas sweep` wrote it."""
+    if file.suffix.lower() not in (".csv", ".json") or not os.access(file, os.R_OK):
+        return False
+    with file.open("rb") as content:
+        return content.read(20).startswith((b'"scenario","group",', b'{"made_by": "gas '))
 
 
 class Sources:

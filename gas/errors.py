@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import importlib
 import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 Path = tuple[str | int, ...]
 
@@ -69,6 +71,15 @@ def problems_in(error: Exception) -> list[Problem]:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{frame.filename}:{frame.lineno}:{(frame.colno or 0) + 1}"
     return [Problem((), f"{type(error).__name__}: {error}", place)]
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """Import a module that one of the extras installs."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        command = f"pip install 'gameplay-ability-system[{extra}]'"
+        raise GasError(f"this needs {module}, which is an extra: {command}") from error
 
 
 def nearest(name: object, known: Iterable[str], likeness: int = 60) -> str | None:

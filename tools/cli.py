@@ -17,6 +17,7 @@ COMMANDS: dict[str, str] = {
     "check": "report every error and warning in a game's files",
     "schema": "write the JSON Schema that gives an editor completion",
     "run": "play a scenario, and print or chart what happened",
+    "sweep": "play a scenario over seeds and a grid of values, to balance it",
     "demo": "watch a character sprint, tire and recover, then time a crowd of them",
     "replay": "play a recording back, and report the first tick and field that differ",
 }

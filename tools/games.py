@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 from pathlib import Path
 
@@ -12,21 +11,9 @@ from gas.errors import GasError
 from gas.library import Library
 
 
-def add_scenario_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "scenario", nargs="?", metavar="SCENARIO", help="its name, or a file or folder that has one"
-    )
-    parser.add_argument(
-        "paths",
-        nargs="*",
-        metavar="PATH",
-        help="the game's files and folders; default: this folder",
-    )
-
-
-def find_scenario(options: argparse.Namespace) -> tuple[list[str], Library, str]:
+def find_scenario(*given: str | None) -> tuple[list[str], Library, str]:
     """The game's paths, its library, and the scenario's name."""
-    words = [word for word in (options.scenario, *options.paths) if word is not None]
+    words = [word for word in given if word is not None]
     names = [word for word in words if not _is_path(word)][:1]
     paths = [word for word in words if word not in names]
     stock = stock_library().sections["scenarios"]

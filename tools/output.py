@@ -4,12 +4,21 @@ from __future__ import annotations
 
 import csv
 import io
+import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import gas
+from gas.errors import GasError
+
+if TYPE_CHECKING:
+    from gas.tools.runs import Result
 
 STANDARD_OUTPUT = "-"
+COLOURS = ("#2f7ed8", "#e8710a", "#1e9e62", "#c2429b", "#8a6d3b", "#56b4e9", "#b5a300", "#777777")
+"""One for each group, in every chart."""
 
 
 def shown(value: object) -> str:
@@ -32,6 +41,24 @@ def table(rows: Sequence[Sequence[object]], labels: int = 1) -> str:
     )
 
 
+def outcome(result: Result) -> str:
+    """How a run ended, in a sentence."""
+    ending = f"{' and '.join(result.winners)} won" if result.winners else "It ended with no winner"
+    return shown(f"{ending} after {result.seconds:.2f} s (seed {result.seed})")
+
+
+def measure_rows(result: Result) -> list[list[object]]:
+    """A run's measures, a group to a column. With no damage done, none of the fighting ones."""
+    groups = list(result.groups.values())
+    fought = any(group["damage_taken"] for group in groups)
+    heads: list[object] = ["", *result.groups]
+    return [heads] + [
+        [key.replace("_", " "), *(group.get(key) for group in groups)]
+        for key in keys_of(groups)
+        if fought or not key.startswith(("won", "deaths", "kills", "time_to_kill", "damage"))
+    ]
+
+
 def keys_of(rows: Iterable[Mapping[str, Any]]) -> list[str]:
     """Every key of some rows, in the order met."""
     return list(dict.fromkeys(key for row in rows for key in row))
@@ -51,6 +78,22 @@ def _inert(text: str) -> str:
     # Where the list separator is a semicolon, a spreadsheet may start a cell there too.
     parts = text.split(";")
     return ";".join(f"'{p}" if p.lstrip(' \t\r\n"')[:1] in tuple("=+-@") else p for p in parts)
+
+
+def json_text(data: Mapping[str, Any]) -> str:
+    """Loading a folder passes over a file that starts like this, or like our tables."""
+    return json.dumps({"made_by": f"gas {gas.__version__}", **data}, allow_nan=False) + "\n"
+
+
+def require_writable(*destinations: str | None) -> None:
+    """Raise before the work is done, if its results would have nowhere to go."""
+    given = [destination for destination in destinations if destination is not None]
+    for place, destination in enumerate(given):
+        if destination in given[:place]:
+            where = "standard output" if destination == STANDARD_OUTPUT else destination
+            raise GasError(f"two results would go to {where}; give each a file of its own")
+        if Path(destination).is_dir() or not Path(destination).parent.is_dir():
+            raise GasError(f"cannot write {destination!r}; name a file in a folder that exists")
 
 
 def write(destination: str, text: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -174,10 +175,10 @@ class Run:
             measures[f"damage_per_{resource}"] = damage / spent if spent else None
         present = crowd[crowd.exists]
         for attribute in measured_of(self.library, self.scenario, name):
-            measures[f"final_{attribute}"] = _mean(present[attribute])
+            measures[f"final_{attribute}"] = mean_of(present[attribute])
         if start is not None:
             moved = CrowdMovement.of(present).position - start[crowd.exists]
-            measures["displacement"] = _mean(np.sqrt(moved[:, 0] ** 2 + moved[:, 1] ** 2))
+            measures["displacement"] = mean_of(np.sqrt(moved[:, 0] ** 2 + moved[:, 1] ** 2))
         return measures
 
 
@@ -185,5 +186,7 @@ def _is_health(attribute: str) -> bool:
     return attribute.casefold() == "health"
 
 
-def _mean(values: np.ndarray) -> float | None:
-    return float(values.mean()) if len(values) else None
+def mean_of(values: np.ndarray) -> float | None:
+    """None if there is nothing to average, or it is beyond what JSON can hold."""
+    mean = float(values.mean()) if len(values) else math.nan
+    return mean if math.isfinite(mean) else None
