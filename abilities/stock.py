@@ -2,7 +2,8 @@
 
 from gas.abilities.latch_tap import LatchTap
 from gas.abilities.sprint import Sprint
+from gas.abilities.tag_windows import TagWindows
 from gas.abilities.targeting import TargetingSystem
 from gas.stock import Stock
 
-STOCK = Stock(scripts=[LatchTap, Sprint], systems=[TargetingSystem])
+STOCK = Stock(scripts=[LatchTap, Sprint, TagWindows], systems=[TargetingSystem])

@@ -1,8 +1,10 @@
 """The movement component, the speed stack, sprint rules and spatial queries."""
 
 from gas.movement.attributes import MotionAttributeSet
+from gas.movement.collision import Contacts
 from gas.movement.component import CharacterMovementComponent
 from gas.movement.crowd import CrowdMovement, Ground
+from gas.movement.custom_states import MovementState
 from gas.movement.distance import CrowdDistanceMatcher, DistanceMatcher
 from gas.movement.distance_curve import DistanceCurve
 from gas.movement.distance_system import Trigger
@@ -14,6 +16,7 @@ from gas.movement.terrain import Terrain, TerrainDefinition
 
 __all__ = [
     "CharacterMovementComponent",
+    "Contacts",
     "CrowdDistanceMatcher",
     "CrowdMovement",
     "DistanceCurve",
@@ -22,6 +25,7 @@ __all__ = [
     "MotionAttributeSet",
     "Movement",
     "MovementSettings",
+    "MovementState",
     "Neighbours",
     "Space",
     "SpeedScaleChanged",

@@ -29,7 +29,7 @@ class Grid:
 
     def index(self, offset: float) -> i64:
         """The cell at this distance from the edge. Every place before the edge is -1."""
-        return i64(offset * self.per_unit) if offset >= 0.0 else -1
+        return i64(min(offset * self.per_unit, 1e15)) if offset >= 0.0 else -1
 
     def cell(self, column: i64, row: i64) -> i64:
         """The nearest cell's place in the vectors."""

@@ -152,15 +152,18 @@ class Pace:
         combined = vec[float]([1.0] * len(rows))
         for i in range(len(rows)):
             tuning: MotorTuning = self.bodies.tunings.v[rows[i]]
-            scales = [entry.scale for entry in tuning.tag_scales if entry.tag.on(rows[i])]
-            scales += tuning.scales
-            if scales and combine is not None:
-                combined[i] = combine(scales)
-            elif scales and tuning.harshest_only:
-                combined[i] = min(scales)
-            else:
-                for scale in scales:
-                    combined[i] = min(combined[i] * scale, FASTEST)
+            scales = tuning.scales
+            for entry in tuning.tag_scales:
+                if entry.tag.on(rows[i]):
+                    scales = append(scales[:], entry.scale)
+            if len(scales) and combine is not None:
+                combined[i] = combine(list(scales))
+                continue
+            for place in range(len(scales)):
+                if tuning.harshest_only:
+                    combined[i] = min(combined[i], scales[place]) if place else scales[0]
+                else:
+                    combined[i] = min(combined[i] * scales[place], FASTEST)
         return combined
 
 

@@ -54,7 +54,7 @@ class MotorTuning(Tuning):
         self.can_jump = True
         self.stop_grace: i64 = 0
         self.speed_override = -1.0  # below 0 is none
-        self.scales: list[float] = []
+        self.scales = vec[float]()
         self.tag_scales: list[TagScale] = []
         self.harshest_only = False
 

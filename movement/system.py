@@ -13,6 +13,7 @@ from librt.vecs import vec
 from gas.component import component_in
 from gas.engine import tags
 from gas.engine.channels import NO_TOPICS
+from gas.engine.columns import PLAIN, FloatColumn
 from gas.engine.records import Attribute
 from gas.engine.timers import to_seconds, to_units
 from gas.engine.vectors import FloatArray, float_array, int_array, to_floats, to_ints, to_number
@@ -20,7 +21,8 @@ from gas.errors import GasError, Problem
 from gas.events import Event
 from gas.movement import records
 from gas.movement.attributes import lacking, with_attributes
-from gas.movement.bodies import AIRBORNE, TURNING, Bodies
+from gas.movement.bodies import AIRBORNE, CLAIMED, TURNING, Bodies
+from gas.movement.collision import Collide, advance_through
 from gas.movement.motor import Motor
 from gas.movement.pace import FASTEST, Pace
 from gas.movement.places import to_direction, to_parts
@@ -42,7 +44,6 @@ STOPPED = "Event.Movement.Stopped"
 FACINGS = {
     "movement": records.FACES_MOVEMENT,
     "camera": records.FACES_CAMERA,
-    "fixed": records.FACES_FIXED,
 }
 
 
@@ -92,6 +93,7 @@ class Movement(TunedSystem):
         self._dashing.watchers.append(self._follow_dash)
         self._jump_request.watchers.append(self._jump)
         self.states: list[Any] = []  # a game's own, highest priority first
+        self._collide: Collide | None = None
         self._terrain: Terrain | None = None
         for name, definition in world.library.sections["terrains"].items():
             if definition.default:
@@ -132,12 +134,15 @@ class Movement(TunedSystem):
         ):
             setattr(tuning, key, getattr(settings, key))
         tuning.steepest = math.tan(math.radians(min(settings.max_slope, 89)))
-        tuning.facing = FACINGS[settings.facing if settings.can_turn else "fixed"]
+        tuning.facing = FACINGS.get(
+            settings.facing if settings.can_turn else "", records.FACES_FIXED
+        )
         if settings.turn_rate is not None:
             turn = math.radians(min(settings.turn_rate * seconds, 180))
             tuning.turn_cosine, tuning.turn_sine = math.cos(turn), math.sin(turn)
         tuning.stop_grace = max(to_units(settings.stop_grace), 1)
-        tuning.speed_override, tuning.scales = stacked(changes, MAX_WALK_SPEED, -1.0)
+        tuning.speed_override, factors = stacked(changes, MAX_WALK_SPEED, -1.0)
+        tuning.scales = vec[float](factors)
         tuning.harshest_only = settings.combine == "harshest"
         scales = {self.engine.tag(name): scale for name, scale in settings.tag_scales.items()}
         scales |= dict.fromkeys(map(self.engine.tag, settings.held_by), 0.0)
@@ -170,8 +175,35 @@ class Movement(TunedSystem):
         self._chosen = chosen
         self.find_footing(self.members.rows(), drop=False)
 
+    @property
+    def collide(self) -> Collide | None:
+        """A game's own collision, called each tick with every body: `(crowd, start, end)`."""
+        return self._collide
+
+    @collide.setter
+    def collide(self, hook: Collide | None) -> None:
+        if hook is not None and not callable(hook):
+            raise GasError(f"collide takes a function or None, not {hook!r:.60}")
+        self._collide = hook
+        self.motor.extended = self._extended_step if hook is not None or self.states else None
+
+    def add_state(self, state: Any) -> None:
+        self.states = sorted([*self.states, state], key=lambda state: -state.priority)
+        self.motor.extended = self._extended_step
+
+    def _extended_step(self, rows: Rows) -> None:
+        if any(len(state.members.rows()) for state in self.states):
+            self.bodies.mark(rows, CLAIMED, False)
+            for state in self.states:
+                state.claim()
+            rows = self.living(rows)
+        if self._collide is not None:
+            advance_through(self, self._collide, rows)
+        elif len(changed := self.motor.advance(rows)):
+            self.tag_air(changed)
+
     def customisation(self) -> Any:
-        hooks = {name: getattr(self, name) for name in ("combine_scales", "apply_scale")}
+        hooks = {name: getattr(self, name) for name in ("combine_scales", "apply_scale", "collide")}
         return {**self._chosen, **hooks}
 
     def customise(self, customisation: Any) -> None:
@@ -276,6 +308,11 @@ class Movement(TunedSystem):
     def on_install(self, rows: Rows) -> None:
         super().on_install(rows)
         self.motor.moves += 1
+        for column in self.members.columns:
+            if isinstance(column, FloatColumn) and column.meaning == PLAIN:
+                # A body at the top speed for the clock's whole range stays within this.
+                if not (abs(column.read(rows)) <= FASTEST**2).all():
+                    raise GasError(f"{column.name} is beyond any number that play can give it")
         self.bodies.aim(rows)
         self.pace.scale.fill(rows, 1.0)
         self.pace.factor.fill(rows, 1.0)

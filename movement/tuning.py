@@ -19,6 +19,7 @@ from gas.definitions.base import problems_of
 from gas.engine.columns import DERIVED, ObjectColumn
 from gas.engine.vectors import int_array, to_ints
 from gas.errors import DefinitionError, GasError
+from gas.movement.pace import FASTEST
 from gas.movement.records import Tuning, alike
 from gas.system import Rows, System
 
@@ -93,7 +94,10 @@ class TunedSystem(System):
         self.members.use()
         for row in rows:
             changes = self.changes.get(row) or ()
-            self.tunings.v[row] = self._tuning_for(self._archetype_of(row), changes)
+            try:
+                self.tunings.v[row] = self._tuning_for(self._archetype_of(row), changes)
+            except (TypeError, ValueError, AttributeError, RecursionError) as error:
+                raise GasError(f"{self.changes.name} cannot be used: {error}") from None
 
     def groups(self, rows: Rows) -> Iterator[tuple[Any, Rows]]:
         """Each record among some members, with its rows."""
@@ -171,11 +175,16 @@ class TunedSystem(System):
         settings = self.world.library.settings[archetype].get(self.name) or self.settings()
         if bases := {c.key: json.loads(c.amount) for c in changes if c.kind == BASE}:
             settings = self.validated(settings, bases)
+        for change in changes:  # they may have come from a file
+            if change.kind != BASE and not isinstance(change.amount, float):
+                self.validated(self.settings(), {change.key: change.amount})
+            elif change.kind != BASE and not 0 <= change.amount <= FASTEST:
+                raise GasError(f"{change.key} must be from 0 to {FASTEST:g}, not {change.amount}")
         values = {}
         for key in {c.key for c in changes if c.kind != BASE} & self.settings.model_fields.keys():
             values[key], scales = stacked(changes, key, getattr(settings, key))
             for scale in scales if values[key] is not None else ():
-                values[key] *= scale
+                values[key] = min(values[key] * scale, FASTEST)
         settings = settings.model_copy(update=values) if values else settings
         tuning = self.build(settings, changes, archetype)
         tuning.archetype, tuning.changes, tuning.settings = archetype, frozen, settings

@@ -1,8 +1,14 @@
 attribute_sets:
   DashAttributes:
     DashCost: {default: 25, min: 0}
+  Carrying:
+    CarriedWeight: {default: 0, min: 0}
+    WeightLimit: {default: 100, min: 0}
 
 effects:
+  TagWindow:
+    description: Carries whatever tags its spec adds, for a time.
+    duration: {set_by_caller: Data.Duration}
   StaminaFlow:
     description: Moves stamina at a rate. A character has one; a recovery zone adds another.
     duration: infinite
@@ -80,3 +86,39 @@ archetypes:
     movement: {crouch_modifier: -300, dash_speed: 1800}
     sprint: {effect: SprintBoost, bonus: 300}
     stamina: {resume_at: 1}
+
+  # Five feels to start from.
+  ArenaShooter:
+    description: Fast and snappy with no sprint; turning in the air gains speed.
+    attributes: {WalkSpeed: 800, JumpVelocity: 680}
+    abilities: [Jump, Crouch]
+    movement:
+      {acceleration: 10, friction: 5, stop_speed: 250, gravity: 2000, air_acceleration: 10,
+       air_strafe_speed: 75, crouch_modifier: -400, facing: camera}
+  CompetitiveShooter:
+    description: Deliberate; it takes a moment to get going, and stops dead to shoot.
+    extends: ArenaShooter
+    attributes: {WalkSpeed: 560, JumpVelocity: 620}
+    movement:
+      {acceleration: 7, friction: 6, stop_speed: 220, air_acceleration: 6, crouch_modifier: -370}
+  Surf:
+    description: All air control; slides along any ramp of more than 35 degrees.
+    extends: ArenaShooter
+    attributes: {WalkSpeed: 650}
+    movement: {friction: 4, air_acceleration: 100, max_slope: 35}
+  TraversalAdventure:
+    description: Some weight, a high jump, tall steps, and a body that swings round.
+    extends: Runner
+    attributes: {WalkSpeed: 350, JumpVelocity: 600}
+    movement:
+      {acceleration: 6, friction: 4, stop_speed: 150, gravity: 1400, air_acceleration: 3,
+       step_height: 60, max_slope: 50, turn_rate: 540}
+    sprint: {multiplier: 1.8, blend: 0.5}
+  ActionRPG:
+    description: Quick to start, stop and turn, with a low jump and little say in the air.
+    extends: Fighter
+    attributes: {WalkSpeed: 400}
+    movement:
+      {acceleration: 16, friction: 11, stop_speed: 300, gravity: 1600, air_acceleration: 1,
+       turn_rate: 900}
+    sprint: {multiplier: 1.6, blend: 0.2}

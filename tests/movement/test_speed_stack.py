@@ -1,0 +1,188 @@
+import pytest
+from pytest import approx
+
+from gas import DefinitionError, GasError
+from gas.abilities import tag_window
+from gas.effects import tune_encumbrance
+from gas.movement import Movement
+
+
+def under_way(world, entity, mover, sprint=False):
+    mover.move(1, 0)
+    entity.set_tag("State.SprintRequested", sprint)
+    world.advance(2)
+    return mover.speed
+
+
+@pytest.mark.parametrize(
+    ("tags", "sprint", "speed"),
+    [
+        (["Staggered"], False, 50),
+        (["Blocking"], True, 100),
+        (["Swift"], True, 630),
+        (["Encumbered"], True, 212.5),
+        (["HeavilyEncumbered"], True, 0),
+        (["Overburdened"], False, 0),
+        (["Staggered", "Blocking"], False, 20),
+        (["Blocking", "Blocking", "Blocking.High"], False, 100),
+        (["Blocking.High"], True, 100),
+    ],
+)
+def test_a_fighter_really_moves_at_its_scaled_speed(spawn, tags, sprint, speed):
+    world, entity, mover = spawn("Fighter", data={"tags": ["State.Blocking.High"]})
+    for tag in tags:
+        entity.add_tag(f"State.{tag}")
+    assert under_way(world, entity, mover, sprint) == approx(speed)
+
+
+def test_a_runner_has_no_slows(spawn):
+    world, entity, mover = spawn()
+    entity.add_tag("State.Blocking")
+    assert under_way(world, entity, mover, sprint=True) == approx(600)
+
+
+def test_pace_then_effects_then_override_then_scales(spawn):
+    slow = {"duration": "infinite", "modifiers": [{"attribute": "WalkSpeed", "multiply": 0.5}]}
+    world, entity, mover = spawn(data={"effects": {"Slow": slow}})
+    entity.apply("Slow")
+    assert mover.max_walk_speed == 125
+    assert under_way(world, entity, mover, sprint=True) == approx(300)
+    assert entity["WalkSpeed"] == 125
+    mover.override("cutscene", 400, priority=200)
+    mover.override("style", 500)
+    mover.override("script", 700)
+    mover.scale("mud", 0.5)
+    speeds = [mover.max_walk_speed]
+    for source in ("cutscene", "script", "style", "mud"):
+        mover.remove_modifiers(source)
+        speeds.append(mover.max_walk_speed)
+    assert speeds == [200, 350, 250, 150, 300]
+
+
+def test_an_upgrade_carries_over_to_the_sprint(spawn):
+    world, entity, mover = spawn("Fighter")
+    entity.set_base("WalkSpeed", 275)
+    assert under_way(world, entity, mover) == approx(275)
+    assert under_way(world, entity, mover, sprint=True) == approx(660)
+
+
+def test_scales_by_source_need_no_abilities_and_send_a_signal(spawn):
+    world, _, mover = spawn(None, movement={})
+    heard = []
+    world.system(Movement).speed_scale_changed.connect(lambda e: heard.append((e.old, e.new)))
+    assert mover.speed_scale == 1 and not mover.has_modifier("mud")
+    mover.scale("mud", 0.9)
+    mover.scale("mud", 0.5)
+    mover.scale("web", 0.2)
+    mover.scale("nothing", 1)
+    assert mover.has_modifier("mud") and mover.max_walk_speed == approx(60)
+    mover.clear_modifiers()
+    assert not mover.has_modifier("web")
+    assert heard == [(1, 0.9), (0.9, 0.5), (0.5, 0.1), (0.1, 1)]
+
+
+def test_a_tags_meaning_changes_in_play_for_one_character(spawn):
+    world, entity, mover = spawn("Fighter", data={"tags": ["State.Wet"]})
+    other = type(mover).of(world.spawn("Subject"))
+    for each in (entity, other.entity):
+        each.add_tag("State.Wet")
+    mover.set_tag_scale("state.wet", 0.5)
+    assert (mover.speed_scale, other.speed_scale) == (0.5, 1)
+    entity.remove_tag("State.Wet")
+    entity.add_tag("State.Blocking")
+    assert mover.speed_scale == 0.4
+    mover.remove_tag_scale("State.Blocking")
+    assert mover.speed_scale == 1
+
+
+def test_bad_modifiers_are_errors(spawn):
+    _, _, mover = spawn()
+    for call in (
+        lambda: mover.scale("mud", -1),
+        lambda: mover.set_tag_scale("State.Swift", -1),
+        lambda: mover.override("script", -600),
+        lambda: mover.override("script", "up", "facing"),
+        lambda: mover.override("script", 1, priority=0.5),
+        lambda: mover.scale("mud", 1, "sped"),
+        lambda: mover.scale(None, 1),
+    ):
+        with pytest.raises(GasError):
+            call()
+
+
+def test_other_values_and_flags_stack_by_source_too(spawn):
+    world, entity, mover = spawn(movement={"turn_rate": 360})
+    mover.tune(turn_rate=180)
+    mover.scale("heavy", 0.5, "turn_rate")
+    mover.override("hold", False, "can_turn", priority=1000)
+    mover.override("style", True, "can_turn")
+    mover.override("hold", False, "can_jump")
+    mover.move(0, 1)
+    entity.activate("Jump")
+    world.advance(0.5)
+    assert mover.facing == 0 and mover.on_ground
+    mover.remove_modifiers("hold")
+    world.advance(0.5)
+    assert mover.facing == approx(45)
+    mover.clear_modifiers()
+    assert mover.settings.turn_rate == 180
+
+
+def test_combining_and_applying_are_replaceable(spawn):
+    world, entity, mover = spawn("Fighter", movement={"combine": "harshest", "turn_rate": 100})
+    entity.add_tag("State.Swift")
+    assert mover.speed_scale == 1.05
+    entity.add_tag("State.Blocking")
+    mover.scale("mud", 0.5)
+    assert mover.speed_scale == 0.4
+
+    def apply(crowd, scales):
+        mover.scale("slows", scales[0], "turn_rate")
+        return scales / 2
+
+    system = world.system(Movement)
+    system.combine_scales, system.apply_scale = sum, apply
+    entity.remove_tag("State.Swift")
+    assert (mover.speed_scale, mover.settings.turn_rate) == approx((0.9, 90))
+    assert mover.max_walk_speed == approx(250 * 0.45)
+
+
+@pytest.mark.parametrize(("weight", "scale"), [(69, 1), (70, 0.85), (99, 0.85), (100, 0), (130, 0)])
+def test_carried_weight_slows(spawn, weight, scale):
+    _, entity, mover = spawn("Fighter", encumbrance={}, attributes={"CarriedWeight": 200})
+    assert entity.has_tag("State.Overburdened")
+    entity.set_base("CarriedWeight", weight)
+    assert mover.speed_scale == scale
+    entity.set_base("WeightLimit", 1000)
+    assert mover.speed_scale == 1
+    tune_encumbrance(entity, levels={"State.Staggered": 0.01})
+    assert mover.speed_scale == 0.2
+
+
+STUMBLE = {"State.Staggered": [0.1, 0.5], "State.Blocking": [0.3, 0.6], "Pose.Down": [0, 0.2]}
+
+
+def stumble(windows):
+    return {"abilities": {"Stumble": {"script": "TagWindows", "params": {"windows": windows}}}}
+
+
+def test_tag_windows_time_a_slow(spawn):
+    world, entity, mover = spawn("Fighter", abilities=["Stumble"], data=stumble(STUMBLE))
+    entity.activate("Stumble")
+    assert entity.has_tag("Pose.Down")
+    scales = []
+    for _ in range(7):
+        scales.append(mover.speed_scale)
+        world.step(6)
+    assert scales == approx([1, 0.2, 0.2, 0.08, 0.08, 0.4, 1]) and not entity.is_running("Stumble")
+    entity.activate("Stumble")
+    world.step(20)
+    entity.cancel("Stumble")
+    assert mover.speed_scale == 1
+    tag_window(entity, "State.Staggered", 0.5)
+    world.step(29)
+    assert mover.speed_scale == 0.2
+    world.step()
+    assert mover.speed_scale == 1
+    with pytest.raises(DefinitionError, match="end later"):
+        spawn(data=stumble({"State.Staggered": [2, 1]}))
