@@ -16,7 +16,6 @@ from gas.state import State, key_column, rows_of, table_named
 
 if TYPE_CHECKING:
     from gas.engine.columns import Column
-    from gas.engine.records import Archetype
     from gas.engine.state import Engine
     from gas.library import Library
 
@@ -39,8 +38,8 @@ class Legend(Stored):
     """By section: the number that stands for each name."""
     values: dict[str, dict[str, tuple[str, ...]]]
     """By section and name: what each of an effect's or a run's `value.N` columns holds."""
-    archetypes: dict[str, dict[str, tuple[str, ...]]]
-    """By name, then by section: what it gave its entities."""
+    gifts: dict[str, dict[str, dict[str, tuple[str, ...]]]]
+    """By section and name, then by kind: what an archetype, an ability set or an effect gave."""
     layouts: tuple[tuple[str, ...], ...]
     """Lists of attributes."""
     layout: bytes
@@ -64,14 +63,13 @@ def item_type(column: Column) -> ItemType:
     return "float" if isinstance(column, FloatColumn) else "int"
 
 
-def gifts_of(archetype: Archetype) -> dict[str, tuple[str, ...]]:
-    return {
-        "systems": tuple(system.name for system, _ in archetype.systems),
-        "tags": tuple(tag.name for tag in archetype.tags),
-        "abilities": tuple(grant.ability.name for grant in archetype.grants),
-        "ability_sets": tuple(item.name for item in archetype.ability_sets),
-        "effects": tuple(effect.name for effect in archetype.effects),
-    }
+def _gifts_of(giver: Any) -> dict[str, tuple[str, ...]]:
+    """Of an archetype, an ability set or an effect."""
+    gifts = {"abilities": tuple(grant.ability.name for grant in giver.grants)}
+    for kind in ("tags", "effects", "ability_sets"):
+        gifts[kind] = tuple(gift.name for gift in getattr(giver, kind, ()))
+    gifts["systems"] = tuple(system.name for system, _ in getattr(giver, "systems", ()))
+    return {kind: names for kind, names in gifts.items() if names}
 
 
 def legend_of(engine: Engine, state: State) -> Legend:
@@ -91,6 +89,12 @@ def legend_of(engine: Engine, state: State) -> Legend:
     layouts, layout = np.unique(
         engine.layout.read(to_ints(rows_of(state.ids))), return_inverse=True
     )
+    catalog = engine.catalog
+    givers = {
+        "archetypes": catalog.archetype,
+        "ability_sets": catalog.ability_set,
+        "effects": catalog.effect,
+    }
     return Legend(
         fingerprint=fingerprint(library),
         columns=columns,
@@ -99,8 +103,9 @@ def legend_of(engine: Engine, state: State) -> Legend:
             section: {name: tuple(record(name).value_names) for name in names.get(section, ())}
             for section, record in (("effects", engine.effect), ("abilities", engine.ability))
         },
-        archetypes={
-            name: gifts_of(engine.catalog.archetype(name)) for name in names.get("archetypes", ())
+        gifts={
+            section: {name: _gifts_of(record(name)) for name in names.get(section, ())}
+            for section, record in givers.items()
         },
         layouts=tuple(tuple(a.name for a in engine.layouts[n].attributes) for n in layouts),
         layout=layout[: None if len(layouts) > 1 else 1].astype(np.int64).tobytes(),

@@ -15,33 +15,30 @@ from gas.engine import (
     attributes,
     batching,
     captures,
-    equipment,
     grants,
     holds,
     lifetime,
     population,
     records,
     runs,
-    tags,
 )
 from gas.engine.magnitudes import Constant
 from gas.engine.timers import SHORTEST_SECONDS, to_lengths
 from gas.engine.vectors import (
     NO_FLOATS,
-    ONE,
     ZERO,
-    gather_ints,
     int_array,
     nonzero_at,
     to_floats,
     to_ints,
 )
+from gas.saving import gifts
 from gas.saving.deriving import by_number
 from gas.scripting import waits
 from gas.state import ENTITIES, rows_of
 
 if TYPE_CHECKING:
-    from gas.engine.records import Archetype, Effect
+    from gas.engine.records import Effect
     from gas.engine.state import Engine
     from gas.saving.translating import Translation
     from gas.system import Rows
@@ -62,14 +59,8 @@ def reconcile(engine: Engine, translation: Translation) -> None:
     for number, alike in by_number(engine.layout, rows):
         for attribute in engine.layouts[number].attributes:
             attributes.refresh(engine, attribute, alike)
-    for name, new, chosen in translation.groups("archetypes", translation.old_archetypes):
-        gifts: set[object] = {
-            (section, translation.names.find(section, gift) or gift)
-            for section, given in translation.legend.archetypes[name].items()
-            for gift in given
-        }
-        _give_additions(engine, engine.catalog.archetype(new), to_ints(all_rows[chosen]), gifts)
-    _follow_givers(engine, rows)
+    gifts.give_additions(engine, translation, rows)
+    gifts.take_back_lapsed(engine, rows)
     _withdraw_dropped(engine, translation)
     _look_again(engine, nonzero_at(engine.entities.token.v, rows))
 
@@ -142,51 +133,6 @@ def _restack(engine: Engine, effect: Effect, slots: Rows) -> None:
             len(ends) - wanted if wanted < len(ends) else 0 :
         ]
         pool.later_ends.fill(to_ints([slot]), ends or None)
-
-
-def _give_additions(engine: Engine, kind: Archetype, rows: Rows, had: set[object]) -> None:
-    """Entities get what their archetype has gained. What it has lost, they keep."""
-
-    def living() -> Rows:
-        return nonzero_at(engine.entities.token.v, rows)
-
-    joined = [item for item in kind.systems if ("systems", item[0].name) not in had]
-    for system, _ in joined:
-        system.members.add(living())
-    for system, settings in joined:
-        system.on_spawn(living(), settings, {})
-    for tag in kind.tags:
-        if ("tags", tag.name) not in had:
-            tags.add_loose(engine, tag, living())
-    added = [grant for grant in kind.grants if ("abilities", grant.ability.name) not in had]
-    grants.give_innate(engine, added, living())
-    for item in kind.ability_sets:
-        if ("ability_sets", item.name) not in had:
-            equipment.equip(engine, item, living(), ONE)
-    for effect in kind.effects:
-        if ("effects", effect.name) not in had and not effect.instant:
-            ids = gather_ints(engine.entities.id.v, living())
-            application.apply_guarded(
-                engine, captures.new_spec(effect, living(), ids, ONE, {}), True
-            )
-
-
-def _follow_givers(engine: Engine, rows: Rows) -> None:
-    """Take back the abilities that an effect or a piece of equipment no longer grants."""
-    pool, lapsed = engine.grants, []
-    for slot in nonzero_at(pool.origin.v, pool.of_all(rows)):
-        row, origin = pool.owner.v[slot], pool.origin.v[slot]
-        if giver := engine.effects.find(row, engine.effects.serial, origin):
-            given = engine.effect_in(giver).grants
-        elif giver := engine.equipment.find(row, engine.equipment.serial, origin):
-            given = engine.catalog.ability_set_numbered(
-                engine.equipment.ability_set.v[giver]
-            ).grants
-        else:
-            continue
-        if all(grant.ability.number != pool.ability.v[slot] for grant in given):
-            lapsed.append(slot)
-    grants.revoke(engine, to_ints(lapsed))
 
 
 def _withdraw_dropped(engine: Engine, translation: Translation) -> None:

@@ -72,9 +72,18 @@ class Translation:
             if (new := self.names.find(section, old)) and (rows := old_numbers == number).any():
                 yield old, new, rows
 
+    def gifts(self, section: str) -> Iterator[tuple[str, set[tuple[str, str]]]]:
+        """Each definition's new name, with the kind and new name of all that it used to give."""
+        find = self.names.find
+        for old, gifts in self.legend.gifts[section].items():
+            if new := find(section, old):
+                yield new, {(k, find(k, name) or name) for k in gifts for name in gifts[k]}
+
     def _note_column(self, table: str, name: str) -> None:
         prefix = (name if table == ENTITIES else table).partition(".")[0]
-        had = any(prefix in gifts["systems"] for gifts in self.legend.archetypes.values())
+        had = any(
+            prefix in gifts.get("systems", ()) for gifts in self.legend.gifts["archetypes"].values()
+        )
         gone = had and prefix not in self.names.library.systems
         self.names.missing.add(f"system {prefix}" if gone else f"column {table}/{name}")
 
@@ -142,7 +151,7 @@ class Translation:
         """Take from entities the state of the systems that their archetypes no longer have."""
         engine, entities = self.engine, self.sheets[ENTITIES]
         for old, new, rows in self.groups("archetypes", self.old_archetypes):
-            for system in {*self.legend.archetypes[old]["systems"]}:
+            for system in {*self.legend.gifts["archetypes"][old].get("systems", ())}:
                 if system in self.names.library.settings[new]:
                     continue
                 for name in [name for name in entities.columns if name.startswith(f"{system}.")]:
@@ -227,8 +236,9 @@ class Translation:
             (old, ability), kept = abilities[numbers[row]], {}
             for field, value in fields:
                 name = names.mapped("fields", f"{old}.{field}", field) if names.renamed else field
+                value = names.frozen(value)
                 if ability.script is not None and name in ability.script.fields:
-                    kept[name] = names.frozen(value)
+                    kept[name] = value
                 else:
                     names.missing.add(f"field {old}.{field}")
             return tuple(sorted(kept.items())) or None
