@@ -15,6 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from tangled_game import LIBRARY, MISCHIEF, HookError
 
 from gas import Crowd, EventLog, World
+from gas.testing import SyncTest
 
 EFFECTS = st.sampled_from(list(LIBRARY.effects))
 ABILITIES = st.sampled_from(list(LIBRARY.abilities))
@@ -49,6 +50,7 @@ class TwoWorlds(RuleBasedStateMachine):
         super().__init__()
         self.together, self.apart = self.worlds = [World(LIBRARY, 10, seed=7) for _ in range(2)]
         self.log = EventLog(self.apart)  # being listened to must change nothing
+        self.sync_test = SyncTest(self.together)  # nor must being rewound, or saved and loaded
         self.roster = []
         self.saved = None
 
@@ -197,6 +199,12 @@ class TwoWorlds(RuleBasedStateMachine):
         assert together == outcome(lambda: [self.apart.step() for _ in range(ticks)][-1])
 
     @rule()
+    def reload(self):
+        """Every derived column is thrown away and worked out again, under the same handles."""
+        self.apart.reload(LIBRARY)
+        self.saved = None
+
+    @rule()
     def snapshot(self):
         snapshots = [world.snapshot() for world in self.worlds]
         self.saved = snapshots, self.together.checksum(), list(self.roster)
@@ -229,6 +237,7 @@ class TwoWorlds(RuleBasedStateMachine):
 
     def teardown(self):
         """Taking everything away leaves nothing behind."""
+        self.sync_test.close()
         world, engine = self.together, self.together.engine
         everyone = world.entities()
         for tag in [*MISCHIEF, *LOOSE_TAGS]:

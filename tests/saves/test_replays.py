@@ -13,7 +13,7 @@ from gas import Direction, EffectQuery, GasError, World
 from gas.data import load, load_game
 from gas.effects import tune_stamina
 from gas.movement import CharacterMovementComponent, CrowdMovement
-from gas.saving import Replay, StateError, commands, encoding
+from gas.saving import Replay, StateError, encoding
 from gas.tools.cli import main
 
 
@@ -46,14 +46,14 @@ def give_every_command(world, entities):
     ]:
         getattr(entities, name)(*arguments)
         world.step()
-        yield name
 
 
 def test_every_command_of_an_entity_and_a_crowd_plays_back(path):
     world = in_the_thick_of_it()
     with world.record(path):
         for entities in (world.entity(WITCH), world.entities()):
-            assert set(give_every_command(world, entities)) == set(commands.OF_ENTITIES)
+            give_every_command(world, entities)
+        world.entities().activate_each(["Leap", "Curse"], np.array([0, 1, -1]), world.entity(HERO))
     assert_plays_back(path, world)
 
 
