@@ -42,6 +42,14 @@ class Script:
         self.has_on_end = _overrides(script, "on_end")
         self.has_can_activate = _overrides(script, "can_activate")
         self.has_should_respond = _overrides(script, "should_respond")
+        self._takes_argument: dict[str, bool] = {}
+
+    def takes_argument(self, step: str) -> bool:
+        """Whether a method wants more than `self`, under any decorators."""
+        if step not in self._takes_argument:
+            function = inspect.unwrap(getattr(self.kind, step))
+            self._takes_argument[step] = function.__code__.co_argcount > 1
+        return self._takes_argument[step]
 
     def instance(self, running: Running, stored: Any) -> Any:
         instance: Any = object.__new__(self.kind)
@@ -138,7 +146,7 @@ class Scripts:
         instance = script.instance(Running(self.engine, ability, slot, None, 0), fields.get(slot))
         method = getattr(instance, name)
         try:
-            result = method(event) if method.__code__.co_argcount > 1 else method()
+            result = method(event) if script.takes_argument(name) else method()
         finally:
             instance._run.is_open = False
         if result is not None and inspect.isgenerator(result):
@@ -165,7 +173,7 @@ class Scripts:
                 running = Running(engine, ability, slot, None, 0)
                 try:
                     hook = script.instance(running, engine.runs.fields.get(slot)).on_end
-                    hook(cancelled) if hook.__code__.co_argcount > 1 else hook()
+                    hook(cancelled) if script.takes_argument("on_end") else hook()
                 except BaseException as error:
                     engine.fail(error)
                 running.is_open = False
