@@ -115,6 +115,7 @@ class StaminaRates:
         engine, values, tunings = self.engine, pool.current.v, self.tunings.v
         exhausted, winded, dues = self.exhausted.v, self.pace.winded.v, self.crossing.due.v
         slots, kept, tokens = self.slot.v, self.token.v, engine.effects.token.v
+        steady = self.pace.bodies.steady.v
         spent, rested, near, lengths = vec[i64](), vec[i64](), vec[i64](), vec[i64]()
         for i in range(len(rows)):
             row = rows[i]
@@ -128,6 +129,7 @@ class StaminaRates:
                 # A maximum that has fallen below a threshold must not lock the sprint for good.
                 most = rule_of(engine, pool, row).maximum(row)
                 winded[row] = 1 if value < min(tuning.start_at, most) - TOLERANCE else 0
+                steady[row] = 0
                 resume_at = min(tuning.resume_at, most)
                 if value <= threshold + TOLERANCE:
                     spent = spent if exhausted[row] else append(spent, row)
@@ -135,8 +137,8 @@ class StaminaRates:
                 elif exhausted[row] and value >= resume_at - TOLERANCE:
                     rested, exhausted[row] = append(rested, row), 0
                 threshold = resume_at if exhausted[row] else threshold
-            else:
-                winded[row] = 0
+            elif winded[row]:
+                winded[row], steady[row] = 0, 0
             # If the rate crosses the threshold before its next period, it is paid at that moment.
             rate = tuning.rates.v[slots[row]] if tokens[slots[row]] == kept[row] else 0.0
             gap = threshold - value

@@ -6,7 +6,7 @@ from typing import Any, Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
-from gas.engine.columns import DERIVED, CountColumn, FloatColumn, ObjectColumn
+from gas.engine.columns import DERIVED, CountColumn, FloatColumn, IntColumn, ObjectColumn
 from gas.engine.timers import Timer
 from gas.engine.vectors import float_at
 from gas.movement.records import FACES_CAMERA, FACES_FIXED, MotorTuning
@@ -44,12 +44,20 @@ class Bodies:
         self.heading_y: FloatColumn = system.floats("heading_y", 0.0, DERIVED)
         self.strength: FloatColumn = system.floats("strength", 0.0, DERIVED)
         self.flags: CountColumn = system.counts("flags")
+        # Not 0 while the pace would come out as it last did; see `Pace.unsteady`.
+        self.steady: IntColumn = system.ints("steady", 0, DERIVED)
         self.stopping: Timer = system.timer("stops_at", system.finish_stopping)
 
     def has(self, row: i64, flag: i64) -> bool:
         return i64(self.flags.v[row]) & flag != 0
 
+    def stir(self, rows: vec[i64]) -> None:
+        """Something that the pace depends on has changed."""
+        if self.steady.in_use:
+            self.steady.fill(rows, 0)
+
     def mark(self, rows: vec[i64], flag: i64, on: bool) -> None:
+        self.stir(rows)
         flags, bit = self.flags.v, i32(flag)
         for row in rows:
             flags[row] = flags[row] | bit if on else flags[row] & ~bit
@@ -83,6 +91,7 @@ class Bodies:
 
     def aim_row(self, row: i64, tuning: MotorTuning) -> None:
         x, y = self.stick_x.v[row], self.stick_y.v[row]
+        self.steady.v[row] = 0
         self.strength.v[row] = min(math.sqrt(x * x + y * y), 1.0)
         if tuning.camera_relative:
             x, y = rotated(x, y, self.look_x.v[row], self.look_y.v[row])

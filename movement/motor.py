@@ -239,7 +239,7 @@ class Motor:
 def apply_friction(x: float, y: float, friction: float, floor: float) -> tuple[float, float]:
     """Lose a share of the speed, or of `floor` if that is more, so that a stop never creeps."""
     square = x * x + y * y
-    if square >= floor * floor:
+    if square >= floor * floor * (1.0 - 1e-14):  # a walk at just that speed needs no root
         kept = 1.0 - friction
     else:
         kept = 1.0 - friction * floor / math.sqrt(square) if square > 0.0 else 0.0

@@ -8,7 +8,7 @@ from mypy_extensions import i32, i64
 
 from gas.engine.aggregation import current_over, rule_of
 from gas.engine.columns import DERIVED, CountColumn, FloatColumn, ObjectColumn
-from gas.engine.records import Attribute
+from gas.engine.records import Attribute, Rule
 from gas.engine.state import Engine
 from gas.engine.vectors import TOLERANCE
 from gas.movement.bodies import AIRBORNE, Bodies
@@ -49,6 +49,7 @@ class Pace:
         self.scale: FloatColumn = system.floats("scale", 1.0, DERIVED)  # all of them, combined
         self.factor: FloatColumn = system.floats("factor", 1.0, DERIVED)  # its share for speed
         self.top: FloatColumn = system.floats("top", 0.0, DERIVED)  # `max_speed` for this tick
+        self.seen: FloatColumn = system.floats("seen", 0.0, DERIVED)  # the `WalkSpeed` behind it
         self.ruling: CountColumn = system.counts("ruling", DERIVED)
         # The interpreted parts. `rule`, if a game has replaced the checks, fills in `ruling`.
         self.rule: Callable[[vec[i64]], None] | None = None
@@ -58,12 +59,37 @@ class Pace:
         rule, switch = self.rule, self.switch
         if rule is not None:
             rule(rows)
-        switched = self.decide(rows)
+        switched = self.decide(rows if rule is not None else self.unsteady(rows))
         if len(switched) and switch is not None:
             switch(switched)
             for row in switched:  # a sprint's tag or effect may bear on the speed
                 if self.engine.entities.token.v[row]:
                     self.top.v[row] = self.max_speed(row)
+
+    def unsteady(self, rows: vec[i64]) -> vec[i64]:
+        """The rows whose pace may not come out as it last did.
+
+        Input, tags and settings say when they change. `WalkSpeed` is looked at instead, since a
+        modifier can leave its current value alone and still change a sprint.
+        """
+        steady, layouts, seen = self.bodies.steady.v, self.engine.layout.v, self.seen.v
+        speeds, held, blends = self.walk_speed.current.v, self.walk_speed.held.v, self.blend.v
+        found = vec[i64]()
+        for row in rows:
+            if (
+                steady[row] != layouts[row]
+                or seen[row] != speeds[row]
+                or (row < len(held) and held[row] != 0 and blends[row] != 0.0)
+            ):
+                found = append(found, row)
+        return found
+
+    def note_steadiness(self, row: i64, settled: bool) -> None:
+        walk = self.walk_speed
+        if settled and self.blend.v[row] != 0.0:
+            settled = walk.held.get(row) == 0 and is_plain(rule_of(self.engine, walk, row))
+        self.bodies.steady.v[row] = self.engine.layout.v[row] if settled else 0
+        self.seen.v[row] = walk.current.v[row]
 
     def decide(self, rows: vec[i64]) -> vec[i64]:
         """Set each gait and top speed. Returns the rows that start or stop sprinting."""
@@ -82,11 +108,13 @@ class Pace:
                 if blends[row] != (1.0 if eager else 0.0) and flags[row] & AIRBORNE == 0:
                     blends[row] = eased(blends[row], eager, sprint.blend_step)
             top = tops[row] = self.max_speed(row)
-            gait: i32 = WALKING if strengths[row] > 0.0 else STANDING
-            if top == 0.0:
-                gait = STANDING
-            elif eager and (gait == WALKING or flags[row] & AIRBORNE != 0):
+            gait: i32 = STANDING
+            if top > 0.0 and eager and (strengths[row] > 0.0 or flags[row] & AIRBORNE != 0):
                 gait = SPRINTING
+            elif top > 0.0 and strengths[row] > 0.0:
+                gait = WALKING
+            at_pace = blends[row] == (1.0 if eager else 0.0) and gait == gaits[row]
+            self.note_steadiness(row, at_pace and flags[row] == 0 and not ruled)
             gaits[row] = gait
             if (gait == SPRINTING) != was_sprinting:
                 switched = append(switched, row)
@@ -165,6 +193,12 @@ class Pace:
                 else:
                     combined[i] = min(combined[i] * scales[place], FASTEST)
         return combined
+
+
+def is_plain(rule: Rule) -> bool:
+    """Whether, with no modifier held, the value over any base depends on nothing else."""
+    has_fixed_bounds = rule.low_column is None and rule.high_column is None
+    return has_fixed_bounds and rule.follows_base and rule.hooks is None
 
 
 def eased(blend: float, up: bool, step: float) -> float:

@@ -57,5 +57,6 @@ def predict(system: Movement, rows: Rows, until: Moment | float) -> FloatArray:
             place.fill(short, math.nan)
         return np.column_stack([column.read(rows) for column in places])
     finally:
+        bodies.stir(distinct)
         for column, values in zip(columns, kept, strict=True):
             column.write(distinct, values)

@@ -79,6 +79,7 @@ class Sprinting(TunedSystem):
         engine.tag(settings.sprinting_tag)
         tuning = SprintTuning(engine.tag(settings.request_tag))
         tuning.blocked = [engine.tag(name) for name in settings.blocked_tags]
+        self.world.system(Movement).watch([tuning.request, *tuning.blocked])
         if settings.effect is None and settings.speed is None:
             tuning.multiplier = settings.multiplier
         elif settings.effect is None:
@@ -174,6 +175,7 @@ class Sprinting(TunedSystem):
         self._show(self._running(rows), False)
 
     def on_tuned(self, rows: Rows) -> None:
+        self.pace.bodies.stir(rows)
         self._show(self._running(rows), True)
 
     def on_respawn(self, rows: Rows) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from gas.component import component_in
 from gas.engine import tags
 from gas.engine.channels import NO_TOPICS
 from gas.engine.columns import PLAIN, FloatColumn
-from gas.engine.records import Attribute
+from gas.engine.records import Attribute, Tag
 from gas.engine.timers import to_seconds, to_units
 from gas.engine.vectors import FloatArray, float_array, int_array, to_floats, to_ints, to_number
 from gas.errors import GasError, Problem
@@ -92,6 +92,7 @@ class Movement(TunedSystem):
         self._jump_request = engine.tag("State.JumpRequested")
         self._dashing.watchers.append(self._follow_dash)
         self._jump_request.watchers.append(self._jump)
+        self.watch(map(engine.tag, ("State.Crouching", "State.Exhausted")))
         self.states: list[Any] = []  # a game's own, highest priority first
         self._collide: Collide | None = None
         self._terrain: Terrain | None = None
@@ -151,6 +152,15 @@ class Movement(TunedSystem):
             if self.rescale not in tag.watchers:
                 tag.watchers.append(self.rescale)
         return tuning
+
+    def watch(self, watched: Iterable[Tag]) -> None:
+        """Have the pace decided afresh wherever one of these tags comes or goes."""
+        for tag in watched:
+            if self._stir not in tag.watchers:
+                tag.watchers.append(self._stir)
+
+    def _stir(self, rows: Rows) -> None:
+        self.bodies.stir(rows)
 
     @property
     def moves(self) -> int:
@@ -240,6 +250,7 @@ class Movement(TunedSystem):
 
     def tag_air(self, rows: Rows) -> None:
         """Bring `State.Airborne` into line with the bodies."""
+        self.bodies.stir(rows)
         flying = self.bodies.flags.read(rows) & AIRBORNE
         tags.set_loose(self.engine, self._airborne, rows, vec[float](flying.astype(np.float64)))
 
@@ -275,6 +286,7 @@ class Movement(TunedSystem):
             factors = self.apply_scale(self.world.crowd_in(rows), new)
             new = float_array(checked_scales(factors, len(rows), "the result of apply_scale"))
         pace.factor.put(rows, vec[float](new))
+        self.bodies.stir(rows)
 
     def _combine(self, scales: list[float]) -> float:
         combine: Any = self.combine_scales
@@ -300,6 +312,7 @@ class Movement(TunedSystem):
         rows = self.living(rows)
         self.halt(rows)
         self.pace.blend.fill(rows, 0.0)
+        self.bodies.stir(rows)
         self.edit((rows, lambda changes, _: [change for change in changes if change.kind == BASE]))
 
     def on_restore(self) -> None:

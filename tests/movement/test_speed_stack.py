@@ -4,7 +4,7 @@ from pytest import approx
 from gas import DefinitionError, GasError
 from gas.abilities import tag_window
 from gas.effects import tune_encumbrance
-from gas.movement import Movement
+from gas.movement import Movement, Sprinting
 
 
 def under_way(world, entity, mover, sprint=False):
@@ -57,6 +57,55 @@ def test_pace_then_effects_then_override_then_scales(spawn):
         mover.remove_modifiers(source)
         speeds.append(mover.max_walk_speed)
     assert speeds == [200, 350, 250, 150, 300]
+
+
+def test_a_modifier_that_leaves_the_walk_alone_still_reaches_a_steady_sprint(spawn):
+    cap = {"duration": 2, "modifiers": [{"attribute": "WalkSpeed", "override": 250}]}
+    world, entity, mover = spawn(data={"effects": {"Cap": cap}})
+    assert under_way(world, entity, mover, sprint=True) == approx(600)
+    entity.apply("Cap")
+    world.advance(1)
+    assert mover.speed == approx(250)
+    world.advance(2)
+    assert mover.speed == approx(600)
+
+
+CHANGES = {
+    "weight": lambda entity, mover, n: entity.set_base("WalkSpeed", 100 * (n % 4)),
+    "stamina": lambda entity, mover, n: entity.set_base("Stamina", 5 * (n % 4)),
+    "request": lambda entity, mover, n: entity.set_tag("State.SprintRequested", n % 4),
+    "guard": lambda entity, mover, n: entity.set_tag("State.Blocking", n % 3 == 0),
+    "crouch": lambda entity, mover, n: entity.set_tag("State.Crouching", n % 2),
+    "exhaust": lambda entity, mover, n: entity.set_tag("State.Exhausted", n % 3 == 0),
+    "swift": lambda entity, mover, n: entity.set_tag("State.Swift", n % 2),
+    "stick": lambda entity, mover, n: mover.move(n % 4 / 3, 0),
+    "face": lambda entity, mover, n: mover.face(n % 3 * 50),
+    "look": lambda entity, mover, n: mover.look(n % 3 * 50),
+    "jump": lambda entity, mover, n: entity.activate("Jump"),
+    "lift": lambda entity, mover, n: mover.teleport((0, 0, 30)),
+    "pace": lambda entity, mover, n: mover.tune_sprint(multiplier=1 + n % 3),
+    "scale": lambda entity, mover, n: mover.scale("mud", n % 3),
+    "override": lambda entity, mover, n: mover.override("script", n % 3 * 90),
+    "predict": lambda entity, mover, n: mover.predict("stop"),
+    "respawn": lambda entity, mover, n: entity.respawn(),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_steady_character_notices_every_change(spawn, change):
+    """The reference has a `can_sprint` of its own, so its pace is decided on every tick."""
+    keys = {"movement": {"facing": "fixed"}, "sprint": {"max_angle": 75, "blend": 0.1}}
+    world, entity, mover = spawn("Fighter", **keys, stamina={"recovery_delay": 0})
+    under_way(world, entity, mover, sprint=True)
+    reference = world.clone()
+    reference.system(Sprinting).can_sprint = lambda crowd, allowed: allowed
+    twin = reference.entity(entity.id)
+    for number in range(6):
+        CHANGES[change](entity, mover, number)
+        CHANGES[change](twin, type(mover).of(twin), number)
+        world.step(20)
+        reference.step(20)
+        assert world.checksum() == reference.checksum()
 
 
 def test_an_upgrade_carries_over_to_the_sprint(spawn):
