@@ -1,6 +1,6 @@
 """Periodic effects, and the rates that accrue between their periods."""
 
-from typing import TYPE_CHECKING, final
+from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -13,6 +13,9 @@ from gas.engine.vectors import float_at, gather_floats, gather_ints, nonzero_at
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
+
+BLOCK: Final = 4096
+"""Effects fired at a time. Their working vectors then fit the cache, and need no fresh pages."""
 
 
 @final
@@ -31,8 +34,18 @@ def restart(engine: "Engine", slots: vec[i64]) -> None:
 
 
 def fire(engine: "Engine", slots: vec[i64]) -> None:
+    start: i64 = 0
+    while start < len(slots):
+        # An entity's effects stay together, so that its rates are summed.
+        owners, stop = engine.effects.owner.v, min(start + BLOCK, len(slots))
+        while stop < len(slots) and owners[slots[stop]] == owners[slots[stop - 1]]:
+            stop += 1
+        _fire_block(engine, slots if stop - start == len(slots) else slots[start:stop], start == 0)
+        start = stop
+
+
+def _fire_block(engine: "Engine", slots: vec[i64], first: bool) -> None:
     accruals: list[Accrual] = []
-    first = True
     for run in batching.effect_runs(engine, slots):
         due = run if first else engine.period_timer.still_due(run, engine.now)
         first = False

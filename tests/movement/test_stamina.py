@@ -103,6 +103,15 @@ def test_a_zone_that_outpaces_the_drain_prevents_exhaustion(spawn):
     assert mover.is_sprinting and entity["Stamina"] == approx(2.1)
 
 
+def test_rates_are_summed_before_the_bounds_throughout_a_large_crowd(spawn):
+    world, _, _ = spawn(None, movement={})
+    crowd = world.spawn_many("Subject", 1400)  # 4,200 effects fall due at once
+    for rate in (9, -4, -4):
+        zone(crowd, rate)
+    world.advance(0.1)
+    assert (crowd["Stamina"] == 5).all()
+
+
 def test_its_own_effect_comes_back_if_it_is_removed(spawn):
     world, entity, _ = spawn()
     entity.set_base("Stamina", 50)
