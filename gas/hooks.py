@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from gas import component, plain
@@ -87,11 +88,26 @@ class Hooks:
             self._store(entity, attribute, attribute.base.v[row], 0, attributes.NO_ATTRIBUTES)
         except BaseException as error:
             engine.reject(error)
+            engine.react(self.set_name, partial(self._recover, attribute, row))
         finally:
             engine.ascend()
 
+    def _recover(self, attribute: Attribute, row: int) -> None:
+        """A removal cannot be undone, so if the hook still fails, the value goes on without it."""
+        entity, base = component.component_in(self.engine, row), attribute.base.v[row]
+        try:
+            self._store(entity, attribute, base, 0, attributes.NO_ATTRIBUTES)
+        except Exception:
+            self._store(entity, attribute, base, 0, attributes.NO_ATTRIBUTES, asks_hook=False)
+
     def _store(
-        self, entity: Any, attribute: Attribute, base: float, source: int, spares: list[Attribute]
+        self,
+        entity: Any,
+        attribute: Attribute,
+        base: float,
+        source: int,
+        spares: list[Attribute],
+        asks_hook: bool = True,
     ) -> None:
         engine, rule, row = self.engine, self.rule, entity.row
         if not self._applies(attribute, row):
@@ -99,7 +115,7 @@ class Hooks:
         old_base = attribute.base.v[row]
         attribute.base.v[row] = base = rule.limit(row, base)
         try:
-            current = self._current(entity, attribute)
+            current = self._current(entity, attribute, asks_hook)
         except BaseException:
             attribute.base.v[row] = old_base
             raise
@@ -114,7 +130,9 @@ class Hooks:
         if self.post_base and base != old_base:
             self._notify(self.post_base, entity, attribute.name, old_base, base)
 
-    def _current(self, entity: component.AbilitySystemComponent, attribute: Attribute) -> float:
+    def _current(
+        self, entity: component.AbilitySystemComponent, attribute: Attribute, asks_hook: bool
+    ) -> float:
         rule, row = self.rule, entity.row
 
         def aggregated() -> float:
@@ -123,7 +141,7 @@ class Hooks:
         current = aggregated()
         if not is_finite(current):
             raise attributes.overflow(attribute)
-        if self.pre_change:
+        if self.pre_change and asks_hook:
             wanted = self.pre_change(entity, attribute.name, current)
             if self._applies(attribute, row) and aggregated() != current:
                 return attribute.current.v[row]  # the hook changed it again, and that is newer

@@ -118,6 +118,15 @@ def test_a_hook_that_returns_no_finite_number_changes_nothing(play, hook, bad):
             call()
 
 
+def test_a_hook_that_raises_cannot_keep_a_removed_modifier_in_the_value(play):
+    hero = hooked(play, pre_attribute_change=lambda self, entity, name, value: 75 / (value - 10))
+    hero.apply("Held")
+    assert hero["Focus"] == 15
+    with pytest.raises(ZeroDivisionError):
+        hero.remove("Held")
+    assert (hero.stacks("Held"), hero["Focus"]) == (0, 10)
+
+
 def test_a_magnitude_that_a_hook_spoils_changes_nothing(play):
     hero = hooked(
         play, pre_effect_execute=lambda self, entity, change: setattr(change, "magnitude", math.nan)
