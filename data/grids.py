@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from gas.data.documents import Place, Text
@@ -64,6 +65,8 @@ class Grid:
         """The number in a cell, or None if it holds none. `50%` is 0.5."""
         if not (marks := _marks(cell.text)):
             return None
+        if cell.text.isdecimal():
+            return float(cell.text)
         digits = _digits(cell.text)
         mark = marks if len(marks) == 1 else self.mark
         if not mark and (written := "," if "," in digits else "." if "." in digits else ""):
@@ -90,6 +93,7 @@ def _digits(text: str) -> str:
     return GROUP_GAP.sub("", text.removesuffix("%").rstrip().translate(GAPS))
 
 
+@lru_cache(2**16)
 def _marks(text: str) -> str:
     """The decimal marks under which this is a number."""
     if text.isdigit() and text.isascii():
