@@ -80,12 +80,12 @@ class Space(SpaceSystem):
     def team(self, entities: Crowd) -> IntArray: ...
     def team(self, entities: Controls) -> Any:
         """0 is no team."""
-        teams = self.teams.read(self._member_rows(entities))
+        teams = self.teams.read(self.member_rows(entities))
         return teams if isinstance(entities, Crowd) else int(teams[0])
 
     @command
     def set_team(self, entities: Controls, team: Any) -> None:
-        rows = self._member_rows(entities)
+        rows = self.member_rows(entities)
         self.put_teams(self.engine.writable(rows), to_teams(team, len(rows)))
 
     @overload
@@ -209,7 +209,7 @@ class Space(SpaceSystem):
         if not isinstance(who, str) or who not in RELATIONS:
             raise GasError(unknown_name("value for who", who, RELATIONS))
         if isinstance(origin, Controls):
-            rows = self._member_rows(origin)
+            rows = self.member_rows(origin)
             search = self.search(rows, _to_radii(radius, len(rows)), RELATIONS[who])
             if at is not None:
                 search.x, search.y = _to_places(at, len(rows))
@@ -227,7 +227,7 @@ class Space(SpaceSystem):
             search.hidden = vec[i32]()
         return search
 
-    def _member_rows(self, entities: object) -> Rows:
+    def member_rows(self, entities: object) -> Rows:
         if not isinstance(entities, Controls) or entities.engine is not self.engine:
             raise GasError(f"expected an entity or a crowd of this world, not {entities!r:.60}")
         rows = entities.required_rows()
@@ -243,7 +243,7 @@ class Space(SpaceSystem):
     def _coordinates(self, where: Any) -> list[FloatArray]:
         if not isinstance(where, Controls):
             return [float_array(axis) for axis in _to_places(where, _count_of(where))]
-        rows = self._member_rows(where)
+        rows = self.member_rows(where)
         axes = (float_array(gather_floats(axis.v, rows)) for axis in (self.bodies.x, self.bodies.y))
         return [np.where(int_array(rows) == 0, np.nan, axis) for axis in axes]
 
