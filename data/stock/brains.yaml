@@ -1,7 +1,7 @@
 attribute_sets:
   CasterAttributes:
-    MaxMana: 100
-    Mana: {default: MaxMana, min: 0, max: MaxMana}
+    MaxEssence: 100
+    Essence: {default: MaxEssence, min: 0, max: MaxEssence}
 
 effects:
   StrikeDamage:
@@ -17,7 +17,7 @@ abilities:
     target_effects: [StrikeDamage]
   Bolt:
     description: A hit from afar, after a short cast.
-    cost: {Mana: 15}
+    cost: {Essence: 15}
     cooldown: 1
     cast_time: 0.2
     targeting: {range: 900, who: enemies}
@@ -95,11 +95,11 @@ archetypes:
     combat: true
     brain: Prey
   Caster:
-    description: Frail, and dangerous while its mana lasts.
+    description: Frail, and dangerous while its essence lasts.
     extends: Runner
     attribute_sets: [CasterAttributes]
     attributes: {MaxHealth: 70, Health: 70, StaminaDrainRate: 15, StaminaRegenRate: 10}
     abilities: [Bolt]
     combat: true
-    regeneration: {Mana: {rate: 6, period: 0.5}}
+    regeneration: {Essence: {rate: 6, period: 0.5}}
     brain: Caster
