@@ -176,6 +176,11 @@ class Movement(TunedSystem):
 
     @terrain.setter
     def terrain(self, terrain: Terrain | str | None) -> None:
+        self.lay(terrain)
+        self.find_footing(self.members.rows(), drop=False)
+
+    def lay(self, terrain: Terrain | str | None) -> None:
+        """Set the ground and move nobody, for bodies that stood on it when they were saved."""
         chosen = {"terrain": terrain}
         if isinstance(terrain, str):
             terrain = self.world.library.sections["terrains"][terrain].build()
@@ -183,7 +188,6 @@ class Movement(TunedSystem):
             raise GasError(f"a terrain is a Terrain, a name or None, not {terrain!r:.60}")
         self._terrain, self.motor.grid = terrain, None if terrain is None else terrain.grid
         self._chosen = chosen
-        self.find_footing(self.members.rows(), drop=False)
 
     @property
     def collide(self) -> Collide | None:
