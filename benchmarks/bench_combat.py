@@ -12,12 +12,14 @@ LIBRARY = load(
     {
         "effects": {
             "Jab": {"executions": [{"Damage": 4}]},
+            "Chip": {"modifiers": [{"attribute": "Health", "add": -1}]},
             "Slay": {"executions": [{"Damage": 1000}]},
             "Barrier": {"duration": 9, "modifiers": [{"attribute": "Shield", "add": 50}]},
         },
         "abilities": {"Jab": {"target_effects": ["Jab"]}},
         "archetypes": {
             "Knight": {"combat": {"respawn_after": 1}, "abilities": ["Jab"]},
+            "Crate": {"attribute_sets": ["Vitals"]},
             "Troll": {"combat": True, "regeneration": {"Health": {"rate": 5, "period": 0.1}}},
         },
     }
@@ -34,6 +36,16 @@ def damage(size):
     _, red, blue = armies(size, Armor=100)
     figure = best(lambda: blue.apply("Jab", red), HITS) / size
     check((blue["Health"] == 100 - 2 * HITS).all(), "damage")
+    return figure
+
+
+@workload("combat: a plain hit beside mortals", SIZES)
+def plain_hit(size):
+    """Those that ask for no combat rules, in a world where others do."""
+    world, _, _ = armies(1)
+    crates = world.spawn_many("Crate", size)
+    figure = best(lambda: crates.apply("Chip"), HITS) / size
+    check((crates["Health"] == 100 - HITS).all(), "plain hit")
     return figure
 
 

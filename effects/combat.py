@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from gas.definitions import ArchetypeDefinition, Definition, Many, TagQuery
+from gas.definitions import ArchetypeDefinition, Definition, Many
 from gas.definitions.base import AttributeName, Choice, Number, Seconds, TagName
 from gas.effects.combat_reports import DAMAGE_EVENTS, DEATH_EVENTS, CombatReports
 from gas.effects.hits import DamageType, Hits, emptied
@@ -59,6 +59,10 @@ class CombatSettings(Definition):
     despawn_after: Seconds | None = Field(
         default=None, description="Seconds from death until it is despawned."
     )
+
+    @property
+    def wait(self) -> float | None:
+        return self.despawn_after if self.respawn_after is None else self.respawn_after
 
     @model_validator(mode="after")
     def _has_one_fate(self) -> Self:
@@ -122,8 +126,8 @@ class CombatSystem(System):
         entries, name = self.world.library.sections["damage_types"], self.engine.tag(tag).name
         nearest = max((t for t in lineage(name) if t in entries), key=len, default=None)
         given: DamageTypeDefinition = entries[nearest] if nearest else DamageTypeDefinition()
-        immune = TagQuery(any=[DEAD, INVULNERABLE, *given.immune_tags])
-        kind = DamageType(name, self.engine.catalog.query(immune), self._nothing)
+        immune = self.engine.catalog.tags([DEAD, INVULNERABLE, *given.immune_tags])
+        kind = DamageType(name, immune, self._nothing)
         kind.armor_scale, kind.resistance = given.armor_scale, self._stat(given.resistance)
         if "armor" not in given.ignores:
             kind.armor = self._stat(given.armor or "Armor")
@@ -147,9 +151,8 @@ class CombatSystem(System):
         self.engine.react(DEATH, partial(self._notice_deaths, rows, ONE, NOBODY))
 
     def on_install(self, rows: Rows) -> None:
-        # Not before there is a member: a watcher costs every change of Health a little.
-        if self._notice_deaths not in self._health.watchers:
-            self._health.watchers.append(self._notice_deaths)
+        # Not before there is a member, so that a world without any pays nothing.
+        self._health.watch(self._notice_deaths, self.members.flag)
 
     def on_respawn(self, rows: Rows) -> None:
         # A rate that was paid off as the respawn cleared it may have killed.
@@ -171,10 +174,7 @@ class CombatSystem(System):
             attributes.change_base(engine, self._health, spared, OVERRIDE, ONE, None, [])
         rows, killers = gather_ints(rows, dead), pick_ints(killers, dead)
         for settings, alike in self.by_settings(rows):
-            wait = (
-                settings.despawn_after if settings.respawn_after is None else settings.respawn_after
-            )
-            if wait is not None:
+            if (wait := settings.wait) is not None:
                 self._fate.start(alike, engine.now, to_ints([max(to_units(wait), 1)]))
         # Later, so that the blow is reported before the death that it caused.
         engine.react(DEATH, partial(self._reports.deaths, rows, killers))

@@ -89,15 +89,15 @@ class RegenerationSystem(System):
             regrowth.wake(rows)
 
     def on_install(self, rows: Rows) -> None:
-        # Not before there is a member: a watcher costs every change of its attribute a little.
+        # Not before there is a member, so that a world without any pays nothing.
         for name, regrowth in () if self._watching else self._regrowths.items():
             definitions = self.world.library.attributes[name]
             limits = {self.engine.attribute(d.max) for d in definitions if isinstance(d.max, str)}
             rates = {pace.rate_from for pace in regrowth.paces if pace and pace.rate_from}
-            regrowth.attribute.watchers.append(regrowth.changed)
+            regrowth.attribute.watch(regrowth.changed, self.members.flag)
             regrowth.dead.watchers.append(regrowth.wake)
             for attribute in limits | rates:
-                attribute.watchers.append(regrowth.wake)
+                attribute.watch(regrowth.wake, self.members.flag)
         self._watching = True
 
 

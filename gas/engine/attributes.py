@@ -137,9 +137,21 @@ def overflow(attribute: Attribute) -> GasError:
 
 def _values_before(engine: "Engine", attribute: Attribute, rows: vec[i64]) -> vec[float]:
     """The current values, if anybody will want to know which of them change."""
-    if attribute.current.in_use and is_watched(engine, attribute):
+    if not attribute.current.in_use:
+        return NO_FLOATS
+    heard = engine.channels.attribute_changed.has_audience(attribute.topics)
+    if heard or _concerns_watchers(attribute, rows):
         return gather_floats(attribute.current.v, rows)
     return NO_FLOATS
+
+
+def _concerns_watchers(attribute: Attribute, rows: vec[i64]) -> bool:
+    for scope in attribute.watcher_scopes:
+        marks = scope.v
+        for row in rows:
+            if row < len(marks) and marks[row]:
+                return True
+    return len(attribute.watchers) > len(attribute.watcher_scopes)
 
 
 def is_watched(engine: "Engine", attribute: Attribute) -> bool:

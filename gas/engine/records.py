@@ -188,6 +188,15 @@ class Attribute:
         self.refuses_holds = False  # in some layout, as a pool or a meta attribute
         # Each gets the rows whose current value changed, the old values, and the sources' ids.
         self.watchers: list[Callable[[vec[i64], vec[float], vec[i64]], None]] = []
+        self.watcher_scopes: list[CountColumn] = []
+
+    def watch(
+        self, watcher: Callable[[vec[i64], vec[float], vec[i64]], None], scope: CountColumn
+    ) -> None:
+        """Add a watcher that can do without any run in which no row is marked in `scope`."""
+        if watcher not in self.watchers:
+            self.watchers.append(watcher)
+            self.watcher_scopes.append(scope)
 
 
 @final

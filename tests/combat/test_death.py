@@ -5,6 +5,7 @@ import pytest
 from gas import DefinitionError, Reason, World
 from gas.data import load
 from gas.effects import CombatSystem
+from gas.movement import CharacterMovementComponent
 
 
 def add(attribute, amount, **keys):
@@ -176,3 +177,26 @@ def test_regeneration_follows_an_attribute_and_stops_for_the_dead(world):
 def test_bad_settings_are_refused(archetype, effects, fault):
     with pytest.raises(DefinitionError, match=fault):
         load({"archetypes": {"Bad": archetype}, "effects": effects})
+
+
+@pytest.mark.parametrize("effect", ["Stun", "Slay"])
+def test_the_stunned_and_the_dead_stand_still(effect):
+    world = World(load(GAME, {"archetypes": {"Scout": {"extends": "Scout", "combat": True}}}))
+    scout = world.spawn("Scout")
+    mover = CharacterMovementComponent.of(scout)
+    mover.move(1, 0)
+    scout.apply(effect)
+    world.advance(0.5)
+    assert mover.position == (0, 0, 0)
+
+
+def test_the_rules_carry_on_in_a_copy_and_after_a_reload(world):
+    troll, other = world.spawn_many("Troll", 2)
+    troll.apply("Cut"), other.apply("Slay", troll)
+    copy = world.clone()
+    world.reload(load(GAME))
+    for each in (world, copy):
+        each.advance(3)
+        assert each.entities()["Health"] == pytest.approx([80, 100])
+        each.entity(troll.id).apply("Slay")
+        assert each.entity(troll.id).has_tag("State.Dead")
