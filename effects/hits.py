@@ -6,13 +6,15 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine import attributes, events, lifetime
-from gas.engine.aggregation import counts, held_on, rule_of
+from gas.engine.aggregation import counts, held_magnitude
 from gas.engine.attributes import NO_ATTRIBUTES
 from gas.engine.channels import Channel
-from gas.engine.records import ADD, Attribute, Query, Tag
+from gas.engine.magnitudes import stacked
+from gas.engine.records import ADD, Attribute, Tag
 from gas.engine.schedule import Members
-from gas.engine.spec import Spec
+from gas.engine.spec import ONE_STACK, Spec
 from gas.engine.state import Engine
+from gas.engine.tables import ROW_MASK
 from gas.engine.timers import NEVER
 from gas.engine.vectors import (
     NO_INTS,
@@ -22,10 +24,9 @@ from gas.engine.vectors import (
     gather_floats,
     gather_ints,
     int_at,
-    is_finite,
     pick_floats,
+    require_finite,
 )
-from gas.errors import GasError
 
 FULL_REDUCTION: Final = 1.0
 
@@ -34,7 +35,7 @@ FULL_REDUCTION: Final = 1.0
 class DamageType:
     """An attribute that a type ignores is one that no entity has."""
 
-    def __init__(self, name: str, immune: Query, nothing: Attribute) -> None:
+    def __init__(self, name: str, immune: list[Tag], nothing: Attribute) -> None:
         self.name = name
         self.immune = immune
         self.armor = self.reduction = self.resistance = self.shield = nothing
@@ -43,17 +44,25 @@ class DamageType:
 
 def value_of(attribute: Attribute, row: i64) -> float:
     """An attribute that the entity lacks counts as 0."""
-    return attribute.current.v[row] if attribute.current.in_use else 0.0
+    return value_in(attribute.current.v, row)
 
 
-def mitigated(kind: DamageType, row: i64, amount: float) -> float:
-    armor, scale = value_of(kind.armor, row), kind.armor_scale
-    if armor > 0.0:
-        amount = amount * scale / (scale + armor)
-    elif armor < 0.0:
-        amount *= 2.0 - scale / (scale - armor)
-    amount *= 1.0 - min(value_of(kind.reduction, row), FULL_REDUCTION)
-    return amount * (1.0 - min(value_of(kind.resistance, row), FULL_REDUCTION))
+def value_in(values: vec[float], row: i64) -> float:
+    return values[row] if row < len(values) else 0.0
+
+
+def mitigate(kind: DamageType, rows: vec[i64], amounts: vec[float]) -> None:
+    """Turn amounts of damage, in place, into changes of Health."""
+    armors, scale = kind.armor.current.v, kind.armor_scale
+    reductions, resistances = kind.reduction.current.v, kind.resistance.current.v
+    for i in range(len(rows)):
+        amount, armor = amounts[i], value_in(armors, rows[i])
+        if armor > 0.0:
+            amount = amount * scale / (scale + armor)
+        elif armor < 0.0:
+            amount *= 2.0 - scale / (scale - armor)
+        amount *= 1.0 - min(value_in(reductions, rows[i]), FULL_REDUCTION)
+        amounts[i] = amount * (min(value_in(resistances, rows[i]), FULL_REDUCTION) - 1.0)
 
 
 @final
@@ -73,33 +82,47 @@ class Hits:
 
     def rebounds(self, rows: vec[i64], sources: vec[i64]) -> vec[i64]:
         """For each row, its source if the hit could change that too; nothing if none could."""
-        found, lifesteal, thorns = NO_INTS, self.lifesteal, self.thorns
-        for i in range(len(rows) if thorns.current.in_use or lifesteal.current.in_use else 0):
-            source = self.engine.entities.row_of(int_at(sources, i))
-            if source and (value_of(lifesteal, source) > 0.0 or value_of(thorns, rows[i]) > 0.0):
+        found, lifesteal, thorns = NO_INTS, self.lifesteal.current.v, self.thorns.current.v
+        for i in range(len(rows)):
+            source = int_at(sources, i)
+            if value_in(lifesteal, source & ROW_MASK) > 0.0 or value_in(thorns, rows[i]) > 0.0:
                 found = found if len(found) else vec[i64]([0] * len(rows))
-                found[i] = int_at(sources, i)
+                found[i] = source
         return found
+
+    def _affected(
+        self, spec: Spec, amounts: vec[float], spared: list[Tag]
+    ) -> tuple[Spec, vec[float]]:
+        """The rows that have Health, an amount and none of some tags; and their amounts, anew."""
+        rows, layouts, rules = spec.rows, self.engine.layout.v, self.health.rules
+        scaled, layout, has_health = vec[float]([0.0] * len(rows)), i64(0), False
+        stacks = spec.stacks if spec.effect.scales else ONE_STACK
+        for i in range(len(rows)):
+            if layouts[rows[i]] != layout:
+                layout = layouts[rows[i]]
+                has_health = rules[layout].present
+            if has_health and float_at(amounts, i) > 0.0:
+                scaled[i] = stacked(ADD, float_at(amounts, i), int_at(stacks, i))
+        for tag in spared:
+            totals = tag.total.v
+            for i in range(len(rows) if len(totals) else i64(0)):
+                if totals[rows[i]]:
+                    scaled[i] = 0.0
+        if 0.0 not in scaled:
+            return spec, scaled
+        affected = vec[i64]([i for i in range(len(rows)) if scaled[i] != 0.0])
+        return spec.select(affected), gather_floats(scaled, affected)
 
     def hurt(
         self, kind: DamageType, spec: Spec, amounts: vec[float], steals: bool, provokes: bool
     ) -> None:
         """No row comes twice, nor any source that the hit rebounds on."""
-        engine, health, rows = self.engine, self.health, spec.rows
-        struck, through, count = vec[i64]([0] * len(rows)), vec[float]([0.0] * len(rows)), i64(0)
-        for i in range(len(rows)):
-            row, amount = rows[i], scaled_by_stacks(spec, amounts, i)
-            if amount > 0.0 and rule_of(engine, health, row).present:
-                if not kind.immune.matches(row):
-                    struck[count], through[count] = i, -mitigated(kind, row, amount)
-                    if not is_finite(through[count]):
-                        raise GasError(f"the damage of {spec.effect.name} is too large to count")
-                    count += 1
+        spec, through = self._affected(spec, amounts, kind.immune)
+        engine, health, rows, count = self.engine, self.health, spec.rows, len(through)
         if count == 0:
             return
-        if count < len(rows):
-            spec, through = spec.select(struck[:count]), through[:count]
-            rows = spec.rows
+        mitigate(kind, rows, through)
+        require_finite(through, "the damage after armour")
         absorbed = self._absorb(kind.shield, spec, through)
         rebounds = self.rebounds(rows, spec.sources) if steals or provokes else NO_INTS
         reported = self._is_noticed()
@@ -142,13 +165,8 @@ class Hits:
 
     def heal(self, spec: Spec, amounts: vec[float]) -> None:
         """The dead are not healed."""
-        living, gains = vec[i64](), vec[float]()
-        for i in range(len(spec.rows)):
-            gain = scaled_by_stacks(spec, amounts, i)
-            if gain > 0.0 and spec.rows[i] and not self.dead.on(spec.rows[i]):
-                living, gains = append(living, i), append(gains, gain)
-        if len(living) and self.health.current.in_use:
-            spec = spec.select(living)
+        spec, gains = self._affected(spec, amounts, [self.dead])
+        if len(gains):
             attributes.change_base(
                 self.engine, self.health, spec.rows, ADD, gains, spec, NO_ATTRIBUTES
             )
@@ -156,9 +174,10 @@ class Hits:
     def _absorb(self, shield: Attribute, spec: Spec, through: vec[float]) -> vec[float]:
         """Take what shields can from `through`, whose amounts are negative, and return it."""
         shielded, absorbed, from_base, spent = vec[i64](), ZERO, vec[float](), vec[i64]()
-        for i in range(len(through) if shield.current.in_use else 0):
-            row = spec.rows[i]
-            owed = min(shield.current.v[row], -through[i])
+        rows, shields = spec.rows, shield.current.v
+        for i in range(len(rows)):
+            row = rows[i]
+            owed = min(value_in(shields, row), -through[i])
             if owed > 0.0:
                 absorbed = absorbed if len(shielded) else vec[float]([0.0] * len(through))
                 absorbed[i], through[i] = owed, through[i] + owed
@@ -178,23 +197,24 @@ class Hits:
     ) -> tuple[float, vec[i64]]:
         """Effects' shields pay, soonest to expire first. Returns the rest, and those used up."""
         engine, pool = self.engine, self.engine.effects
-        held = held_on(engine, shield, row)
-        ends = [(engine.expiry_timer.due.get(h.slot) or NEVER, i) for i, h in enumerate(held)]
-        for _, place in sorted(ends):
-            slot, modifier, strength = held[place].slot, held[place].modifier, held[place].magnitude
-            if owed > 0.0 and strength > 0.0 and modifier.op == ADD and pool.active.v[slot]:
-                if counts(engine, modifier, slot):
-                    paid, values = min(strength, owed), pool.values.columns[modifier.slot].v
-                    values[slot] = (strength - paid) / (strength / values[slot])  # for each stack
-                    owed -= paid
-                    if strength - paid < TOLERANCE:
-                        spent = append(spent, slot)
+        while owed > 0.0:
+            slot, payer, place, strength, soonest = pool.first(row), i64(0), i64(0), 0.0, i64(NEVER)
+            while slot:
+                end = engine.expiry_timer.due.get(slot) or NEVER - 1
+                for modifier in engine.effect_in(slot).held:
+                    if modifier.attribute is shield and modifier.op == ADD and end < soonest:
+                        left = held_magnitude(engine, modifier, slot)
+                        if left > 0.0 and pool.active.v[slot] and counts(engine, modifier, slot):
+                            payer, place, strength, soonest = slot, modifier.slot, left, end
+                slot = pool.next.v[slot]
+            if payer == 0:
+                break
+            paid, values = min(strength, owed), pool.values.columns[place].v
+            values[payer] = (strength - paid) / (strength / values[payer])  # for each stack
+            owed -= paid
+            if strength - paid < TOLERANCE:
+                spent = append(spent, payer)
         return owed, spent
-
-
-def scaled_by_stacks(spec: Spec, amounts: vec[float], index: i64) -> float:
-    amount = float_at(amounts, index)
-    return amount * float(int_at(spec.stacks, index)) if spec.effect.scales else amount
 
 
 def emptied(health: Attribute, mortals: Members, dead: Tag, rows: vec[i64]) -> vec[i64]:

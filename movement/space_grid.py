@@ -38,6 +38,13 @@ def cell_of(position: float, per_cell: float) -> i64:
     return i64(min(max(position * per_cell + MIDDLE_CELL, 0.0), 2.0 * MIDDLE_CELL))
 
 
+def cells_around(x: float, y: float, radius: float, per_cell: float) -> tuple[i64, i64, i64, i64]:
+    """The first and last cell along x, then along y, with a margin for rounding."""
+    radius *= 1.000001
+    low_x, high_x = cell_of(x - radius, per_cell), cell_of(x + radius, per_cell)
+    return low_x, high_x, cell_of(y - radius, per_cell), cell_of(y + radius, per_cell)
+
+
 def strip_key(lane: i64, strip: i64, cell_y: i64) -> i64:
     return (cell_y << 28) + (strip << 2) + lane
 
@@ -72,7 +79,13 @@ class Search:
         self.results = vec[i64]([0] * len(x))  # counts, or the nearest rows
         self.pairs = NO_INTS  # each a question's index, above a row
 
-    def is_in_cone(self, i: i64, dx: float, dy: float) -> bool:
+    def accepts(self, i: i64, row: i64, dx: float, dy: float) -> bool:
+        """Whether an entity has the tags, and lies in the cone."""
+        tags = self.tags
+        if tags is not None and not tags.matches(row):
+            return False
+        if len(self.axis_x) == 0:
+            return True
         along = dx * float_at(self.axis_x, i) + dy * float_at(self.axis_y, i)
         return along >= (float_at(self.least_cosine, i) - 1e-12) * math.sqrt(dx * dx + dy * dy)
 
@@ -107,64 +120,72 @@ class Grid:
             places[entry], places[entry + 1] = xs[rows[i]], ys[rows[i]]
         self.mask, self.lanes, self.starts = mask, lanes, starts
         self.labels, self.places = labels, places
+        self.near = vec[i64]([0] * (count + 1))  # scratch: the entries within one circle
 
     def scan(
         self, search: Search, asking: vec[i64], goal: i64, reach: float, ids: vec[i64]
     ) -> None:
         """Answer some of the questions, looking no further than `reach`."""
         per_cell, mask, starts, lanes = 1.0 / self.cell, self.mask, self.starts, self.lanes
-        labels, places, teams, tags = self.labels, self.places, self.teams, search.tags
-        relation, is_cone, pairs = search.relation, len(search.axis_x) > 0, search.pairs
-        hidden, finds_asker = search.hidden, search.finds_asker
+        labels, places, near, pairs = self.labels, self.places, self.near, search.pairs
+        relation, hidden, teams = search.relation, search.hidden, self.teams
+        xs, ys, results, finds_asker = search.x, search.y, search.results, search.finds_asker
+        is_choosy = len(search.axis_x) > 0 or search.tags is not None
         for i in asking:
-            x, y, radius = search.x[i], search.y[i], min(float_at(search.radius, i), reach)
+            x, y, radius = xs[i], ys[i], min(float_at(search.radius, i), reach)
             asker, team, found = int_at(search.askers, i), int_at(search.teams, i), i64(0)
             limit, middle = radius * radius, cell_of(y, per_cell)
+            low_x, high_x, low_y, high_y = cells_around(x, y, radius, per_cell)
             for lane in range(i64(LANES)):
                 sole = lanes[lane]
                 all_wanted = sole >= 0 and is_related(relation, team, sole)
                 has_self = finds_asker and lane == team & (LANES - 1)
-                if not (all_wanted or has_self or sole == MIXED_LANE):
-                    continue
-                step: i64 = 0  # rows from the middle outward, as a near find shrinks the circle
-                while True:
-                    padded = math.sqrt(limit) * 1.000001
-                    low_y, high_y = cell_of(y - padded, per_cell), cell_of(y + padded, per_cell)
-                    cell_y = middle + step
-                    if middle - abs(step) < low_y and middle + abs(step) > high_y:
-                        break
-                    step = -step if step > 0 else 1 - step
-                    cell_x, high_x = cell_of(x - padded, per_cell), cell_of(x + padded, per_cell)
+                going = all_wanted or has_self or sole == MIXED_LANE
+                step, count = i64(0), i64(0)
+                # Rows of cells from the middle outward, since each nearer find shrinks the circle.
+                while going:
+                    cell_x, cell_y = low_x, middle + step
                     while cell_x <= high_x and low_y <= cell_y <= high_y:
                         key = strip_key(lane, cell_x >> STRIP_BITS, cell_y)
                         bucket, last = first_bucket(key, mask), min(cell_x | STRIP_MASK, high_x)
                         start = i64(starts[bucket + (cell_x & STRIP_MASK)])
                         stop = i64(starts[bucket + (last & STRIP_MASK) + 1])
-                        cell_x = last + 1
-                        for entry in range(2 * start, 2 * stop, 2):
+                        for entry in range(2 * start, 2 * stop, 2):  # no branch to mispredict
                             dx, dy = places[entry] - x, places[entry + 1] - y
-                            squared = dx * dx + dy * dy
-                            if squared > limit or labels[entry] != key:
+                            near[count] = entry
+                            count += i64(dx * dx + dy * dy <= limit) & i64(labels[entry] == key)
+                        cell_x = last + 1
+                    step = -step if step > 0 else 1 - step
+                    going = middle - abs(step) >= low_y or middle + abs(step) <= high_y
+                    if count == 0 or (going and goal != NEAREST):
+                        continue
+                    for candidate in range(count):
+                        entry = near[candidate]
+                        row, dx, dy = labels[entry + 1], places[entry] - x, places[entry + 1] - y
+                        if row == asker:
+                            if not finds_asker:
                                 continue
-                            row = labels[entry + 1]
-                            if row == asker:
-                                if not finds_asker:
-                                    continue
-                            elif not all_wanted and not is_related(relation, team, teams[row]):
-                                continue
-                            if is_cone and not search.is_in_cone(i, dx, dy):
-                                continue
-                            if len(hidden) and hidden[row]:
-                                continue
-                            if tags is not None and not tags.matches(row):
-                                continue
-                            if goal != NEAREST:
-                                found += 1
-                                if goal == LIST:
-                                    pairs = append(pairs, (i << ROW_BITS) + row)
-                            elif found == 0 or squared < limit or ids[row] < ids[found]:
-                                found, limit = row, squared
-            search.results[i] = found
+                        elif not all_wanted and not is_related(relation, team, teams[row]):
+                            continue
+                        if len(hidden) and hidden[row]:
+                            continue
+                        if is_choosy and not search.accepts(i, row, dx, dy):
+                            continue
+                        squared = dx * dx + dy * dy
+                        if goal != NEAREST:
+                            found += 1
+                            if goal == LIST:
+                                pairs = append(pairs, (i << ROW_BITS) + row)
+                        elif squared < limit or (
+                            squared == limit and (found == 0 or ids[row] < ids[found])
+                        ):
+                            found, limit = row, squared
+                    count = 0
+                    if goal == NEAREST:
+                        low_x, high_x, low_y, high_y = cells_around(
+                            x, y, math.sqrt(limit), per_cell
+                        )
+            results[i] = found
             if len(pairs) > MOST_PAIRS:
                 raise GasError(f"a query finds over {MOST_PAIRS} pairs; use a smaller radius")
         search.pairs = pairs

@@ -97,5 +97,5 @@ class Index:
         fitting = [grid for grid in self._grids if finest <= grid.cell <= 2.5 * reach]
         if fitting:
             return min(fitting, key=lambda grid: abs(math.log(grid.cell / reach)))
-        self._grids.append(Grid(0.7 * reach, self.rows, self.x, self.y, self.teams))
+        self._grids.append(Grid(reach, self.rows, self.x, self.y, self.teams))
         return self._grids[-1]

@@ -181,7 +181,9 @@ class SpaceSystem(System):
         """Each question's finds by distance and then by id, up to a limit."""
         pairs = self.pairs(search)
         ids = int_array(self.engine.entities.id.v)[pairs.rows]
-        order = np.lexsort((ids, pairs.distances, pairs.questions))
+        # Complex numbers sort by both parts, and far faster than `lexsort` on nearly sorted keys.
+        order = np.argsort(pairs.questions + 1j * ids, kind="stable")
+        order = order[np.argsort(pairs.questions + 1j * pairs.distances[order], kind="stable")]
         if limit is not None:
             ranks = np.arange(len(order)) - np.searchsorted(pairs.questions, pairs.questions)
             order = order[ranks < limit]

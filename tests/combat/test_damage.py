@@ -121,7 +121,7 @@ def test_damage_needs_nothing_but_health(world):
 def test_negative_damage_does_not_heal_and_endless_damage_changes_nothing(world):
     knight = world.spawn("Knight", {"Health": 50, "Armor": -100, "Shield": 5})
     strike(knight, -20)
-    with pytest.raises(GasError, match="too large"):
+    with pytest.raises(GasError, match="finite"):
         strike(knight, 1.7e308)
     assert (knight["Health"], knight["Shield"]) == (50, 5)
 
