@@ -55,6 +55,8 @@ class AuraSystem(System):
         return aura_faults(library)
 
     def _update(self, rows: Rows) -> None:
+        if not self.world.has_authority:
+            return  # a client knows too few of the bearers, and gets the effects from its server
         links = self._links.live_slots()
         numbers = self._aura.read(links)
         for aura in self._auras:

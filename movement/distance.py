@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,19 +17,23 @@ from gas.movement.distance_system import (
     DistanceMatchingSettings,
     Trigger,
 )
+from gas.saving import command
 from gas.system import Rows
 
 TRIGGERS = {trigger.name.replace("_", "").casefold(): trigger for trigger in Trigger}
 
 
 class _Matcher:
-    def __init__(self, entities: Controls, kind: type[Controls]) -> None:
-        if not isinstance(entities, kind):
+    _takes: ClassVar[type[Controls]] = Controls
+
+    def __init__(self, entities: Controls) -> None:
+        if not isinstance(entities, self._takes):
             raise GasError(
                 f"{entities!r:.60} needs DistanceMatcher.of for an entity, or "
                 "CrowdDistanceMatcher.of for a crowd"
             )
-        self._entities = entities
+        self.entities = entities
+        self.engine = entities.engine
         self._system = entities.world.system(DistanceMatching)
         self._system.require(entities)
 
@@ -39,18 +43,24 @@ class _Matcher:
         found = TRIGGERS.get(key.replace("_", "").casefold())
         if found is None:
             raise GasError(unknown_name("trigger", trigger, TRIGGERS))
-        self._system.trigger(self._system.require(self._entities), found)
+        self._trigger(found.value)
 
+    @command
+    def _trigger(self, number: int) -> None:
+        self._system.trigger(self._system.require(self.entities), Trigger(number))
+
+    @command
     def tune(self, **settings: Any) -> None:
         """Change `distance_matching` settings in play."""
-        self._system.tune(self._system.require(self._entities), settings)
+        self._system.tune(self._system.require(self.entities), settings)
 
     def _rows(self) -> Rows:
-        return self._entities.required_rows()
+        return self.entities.required_rows()
 
+    @command
     def _consume(self) -> IntArray:
         pending = self._system.pending.read(self._rows())
-        self._system.pending.fill(self._rows(), 0)
+        self._system.pending.fill(self.entities.changeable_rows(), 0)
         return pending
 
     def _reached(self) -> BoolArray:
@@ -64,10 +74,12 @@ class _Matcher:
 class DistanceMatcher(_Matcher):
     """One character's marker. A light handle: all state is the world's."""
 
+    _takes = AbilitySystemComponent
+
     @classmethod
     def of(cls, entity: AbilitySystemComponent) -> DistanceMatcher:
         """For an entity whose archetype has the `distance_matching` key."""
-        return cls(entity, AbilitySystemComponent)
+        return cls(entity)
 
     def consume_trigger(self) -> Trigger:
         """The latest trigger, once; then `Trigger.NONE`, which is falsy."""
@@ -102,9 +114,11 @@ class DistanceMatcher(_Matcher):
 class CrowdDistanceMatcher(_Matcher):
     """The same with arrays, in which triggers are numbers that equal the `Trigger`s."""
 
+    _takes = Crowd
+
     @classmethod
     def of(cls, crowd: Crowd) -> CrowdDistanceMatcher:
-        return cls(crowd, Crowd)
+        return cls(crowd)
 
     def consume_trigger(self) -> IntArray:
         return self._consume()

@@ -15,6 +15,7 @@ from gas.movement import (
     DistanceMatcher,
     Trigger,
 )
+from gas.testing import SyncTest
 
 LIBRARY = load(
     {
@@ -181,6 +182,18 @@ def test_a_crowd_matches_and_rewinds():
         assert np.isnan(matchers.distance[3]) and np.isnan(matchers.marker[3]).all()
     world.restore(saved)
     assert world.checksum() == copy.checksum()
+
+
+def test_calls_by_hand_are_replayed():
+    world, mover, matcher = actor()
+    with SyncTest(world):
+        mover.move(-1, 0)
+        world.step(2)
+        matcher.tune(tolerance=3)
+        assert matcher.consume_trigger() is Trigger.PLANT
+        world.step(2)
+        matcher.trigger(Trigger.PIVOT)
+        world.step(2)
 
 
 def test_a_curve_gives_the_time_at_a_distance():
