@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -24,10 +25,15 @@ from gas.definitions.base import (
 from gas.definitions.magnitudes import A_MAGNITUDE, Magnitude, word_or_magnitude
 from gas.definitions.queries import TagQuery
 
+
+def _cost_kind(cost: object) -> str | None:
+    return "effect" if isinstance(cost, str) else "amounts" if isinstance(cost, Mapping) else None
+
+
 Cost = Annotated[
     Annotated[EffectName, branch("effect")]
     | Annotated[dict[AttributeName, Magnitude], branch("amounts")],
-    chosen_by(lambda cost: "effect" if isinstance(cost, str) else "amounts", "a cost"),
+    chosen_by(_cost_kind, "amounts by attribute, such as {Mana: 20}, or an effect's name"),
 ]
 CooldownLength = Annotated[
     Annotated[EffectName, branch("word")] | Annotated[Magnitude, branch("magnitude")],

@@ -92,6 +92,17 @@ def _stray(key: object, model: type[Definition]) -> str:
     return f"{key}\0{unknown_name('key', key, model.model_fields)}"
 
 
+_PLAIN_WORDS = {
+    **dict.fromkeys(("model", "dict"), "a mapping"),
+    **dict.fromkeys(("int", "int_from_float"), "a whole number"),
+    "float": "a number",
+    "bool": "true or false",
+    "list": "a list",
+    "string": "text",
+}
+"""What was expected, by pydantic's type of error."""
+
+
 def problems_of(error: ValidationError, path: Path) -> list[Problem]:
     """pydantic's errors as problems under `path`, without the labels of union branches."""
     problems = []
@@ -103,7 +114,10 @@ def problems_of(error: ValidationError, path: Path) -> list[Problem]:
         elif detail["type"] == "missing":
             message = f"the key {keys.pop()!r} is required"
         elif detail["type"] != "value_error":
-            expected = "Input should be a mapping" if detail["type"] == "model_type" else message
+            plainly = _PLAIN_WORDS.get(
+                detail["type"].removesuffix("_type").removesuffix("_parsing")
+            )
+            expected = f"expected {plainly}" if plainly else message
             message = f"{expected.replace('Input should be', 'expected')}, not "
             message += f"{detail['input']!r:.60}"
         problems.append(Problem((*path, *keys), message))

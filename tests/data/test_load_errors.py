@@ -39,7 +39,7 @@ def test_every_fault_comes_in_one_go_with_its_place(write, faults):
         "did you mean 'State.Scorched'?",
         "game/b.yaml:2:28: archetypes.Mage.atributes: unknown key 'atributes'; "
         "did you mean 'attributes'?",
-        "game/b.yaml:3:9: archetypes.Imp.tags: expected a valid list, not 3",
+        "game/b.yaml:3:9: archetypes.Imp.tags: expected a list, not 3",
     ]
 
 
@@ -54,6 +54,11 @@ def test_every_fault_comes_in_one_go_with_its_place(write, faults):
         (
             "abilities: {A: {cooldown: 2s}}",
             "1:17: abilities.A.cooldown: expected an effect's name,",
+        ),
+        ("abilities: {A: {cost: 20}}", "1:17: abilities.A.cost: expected amounts by attribute"),
+        (
+            "abilities: {A: {charges: 1.5}}",
+            "1:17: abilities.A.charges: expected a whole number, not",
         ),
         ("effects: {A: 3}", "1:11: effects.A: expected a mapping, not 3"),
         ("effects: {A: {modifiers: [{add: 1}]}}", "1:27: effects.A.modifiers[0]: the key 'attr"),
