@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from gas.abilities.reach import Reach
 from gas.definitions import Definition, TagQuery
 from gas.definitions.base import Choice, Number
-from gas.engine.aim import ALONG_DIRECTION, AT_ENTITY, AT_NOTHING, AT_POINT, Aim, Targeting
+from gas.engine.aim import ALONG_DIRECTION, AT_ENTITY, AT_NOTHING, AT_POINT, FALLOFF, Aim, Targeting
 from gas.engine.tables import ROW_BITS
 from gas.engine.vectors import FloatArray, IntArray, float_array, int_array, to_ints
 from gas.movement.space import RELATIONS, Space, Who, narrow_to_cone
@@ -24,8 +24,8 @@ from gas.system import Rows, System
 if TYPE_CHECKING:
     from gas.movement.space_grid import Search
 
-Hits = tuple[IntArray, IntArray]
-"""For each hit, the caster's index and the row that is hit."""
+Hits = tuple[IntArray, IntArray, FloatArray]
+"""For each hit: the caster's index, the row that is hit, and the share that falloff leaves."""
 
 
 class ChainSettings(Definition):
@@ -56,6 +56,13 @@ class TargetingSettings(Definition):
     limit: int | None = Field(
         default=None, ge=1, le=10**9, description="A circle or a cone hits so many, nearest first."
     )
+    falloff: Number = Field(
+        default=0,
+        ge=0,
+        le=1,
+        description="The share lost at an area's edge, or at each jump. What is left is the "
+        "SetByCaller value `Data.Falloff`.",
+    )
     include_self: bool = Field(default=False, description="Whether a circle hits its owner.")
 
     @property
@@ -79,6 +86,7 @@ class TargetingSystem(System):
     """It has no members and no state: it only gives abilities' `targeting` its meaning."""
 
     name = "targeting"
+    tags = (FALLOFF,)
     targeting_settings = TargetingSettings
 
     def targeting(self, settings: Any) -> Targeting:
@@ -112,14 +120,14 @@ class Aiming:
                 refusals.setdefault(i, Refusal(Reason.NO_TARGET, "", ""))
         return refusals
 
-    def spread(self, rows: Rows, aim: Aim) -> tuple[Rows, Rows]:
+    def spread(self, rows: Rows, aim: Aim) -> tuple[Rows, Rows, vec[float]]:
         kinds, targets = self._targets(rows, aim)
         if self.settings.is_area:
-            casters, victims = self._area(rows, aim, kinds, targets)
+            casters, victims, shares = self._area(rows, aim, kinds, targets)
         else:
             casters = np.flatnonzero(targets)
-            casters, victims = self._chain(rows, casters, targets[casters])
-        return to_ints(casters), to_ints(victims)
+            casters, victims, shares = self._chain(rows, casters, targets[casters])
+        return to_ints(casters), to_ints(victims), vec[float](shares)
 
     def _targets(self, rows: Rows, aim: Aim) -> tuple[IntArray, IntArray]:
         """Each caster's kind of aim and its target's row, after any seeking."""
@@ -159,13 +167,14 @@ class Aiming:
             search.x, search.y = vec[float](places[0].copy()), vec[float](places[1].copy())
             search.asking = to_ints(np.flatnonzero((kinds != AT_ENTITY) | (targets != 0)))
         search.finds_asker = settings.include_self
-        casters, victims, _ = self.space.nearest_first(search, settings.limit)
-        return casters, victims
+        casters, victims, distances = self.space.nearest_first(search, settings.limit)
+        radii = np.broadcast_to(float_array(search.radius), len(rows))[casters]
+        return casters, victims, 1 - settings.falloff * distances / np.where(radii > 0, radii, 1)
 
     def _chain(self, rows: Rows, casters: IntArray, victims: IntArray) -> Hits:
         """The first hits, and every jump from them."""
         chain, bodies = self.settings.chain, self.space.bodies
-        all_casters, all_victims = casters, victims
+        all_casters, all_victims, share, shares = casters, victims, 1.0, np.ones(len(casters))
         for _ in range(chain.jumps if chain else 0):
             if chain is None or len(casters) == 0:
                 break
@@ -182,5 +191,7 @@ class Aiming:
                 np.append(all_casters, casters),
                 np.append(all_victims, victims),
             )
+            share *= 1 - self.settings.falloff
+            shares = np.append(shares, np.full(len(casters), share))
         order = np.argsort(all_casters, kind="stable")
-        return all_casters[order], all_victims[order]
+        return all_casters[order], all_victims[order], shares[order]

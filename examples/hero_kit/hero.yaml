@@ -25,7 +25,8 @@ effects:
   Impact:
     executions: [{Damage: {amount: 40, type: Damage.Fire}}]
   Shock:
-    executions: [{Damage: {amount: 20, type: Damage.Lightning}}]
+    executions:
+      - Damage: {amount: {set_by_caller: Data.Falloff, coefficient: 20}, type: Damage.Lightning}
 
   # Each swing leaves a tag that only the next one accepts, and that lapses if the player is slow.
   Swing: {duration: 0.3, granted_tags: [Cooldown.Swing]}
@@ -76,7 +77,7 @@ abilities:
   ChainLightning:
     cost: {Mana: 25}
     cooldown: 3
-    targeting: {range: 900, who: enemies, seek: true, chain: {jumps: 2, range: 400}}
+    targeting: {range: 900, who: enemies, seek: true, chain: {jumps: 2, range: 400}, falloff: 0.5}
     target_effects: [Shock]
   Melee:
     input: Input.Melee

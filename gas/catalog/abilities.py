@@ -9,10 +9,11 @@ from gas.catalog.inputs import Inputs, scaled
 from gas.checks import own_tag
 from gas.definitions import AbilityDefinition, EffectDefinition, ModifierDefinition
 from gas.engine import records
+from gas.engine.aim import FALLOFF
 from gas.engine.magnitudes import Constant
 from gas.engine.records import Ability, Effect, Tag
 from gas.engine.timers import to_lengths, to_units
-from gas.engine.vectors import to_floats
+from gas.engine.vectors import ONE, to_floats
 from gas.errors import GasError
 from gas.scripting.scripts import Script
 
@@ -151,6 +152,8 @@ def _add_values(catalog: Catalog, ability: Ability, definition: AbilityDefinitio
         catalog.tag(tag).name: to_floats(value, 1, tag)
         for tag, value in definition.set_by_caller.items()
     }
+    if ability.targeting is not None and FALLOFF in ability.value_names:
+        ability.defaults.setdefault(FALLOFF, ONE)  # each hit of a spread has its own
     ability.reads_attributes = any(item.attribute for effect in landed for item in effect.inputs)
     ability.runs_alone |= any(effect.has_code for effect in used)
     catalog.engine.runs.values.reserve(len(ability.value_names) if ability.needs_run else 0)

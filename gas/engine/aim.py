@@ -23,6 +23,8 @@ AT_ENTITY: Final = 1
 AT_POINT: Final = 2
 ALONG_DIRECTION: Final = 3
 
+FALLOFF: Final = "Data.Falloff"
+
 
 @final
 class Aim:
@@ -89,13 +91,13 @@ class Targeting:
 
     `check(rows, aim)` gives a refusal for the index of each caster whose aim will not do.
     `spread(rows, aim)`, if there is one, says whom the target effects land on: for each hit, the
-    caster's index into `rows`, and the row that is hit.
+    caster's index into `rows`, the row that is hit, and its SetByCaller value `Data.Falloff`.
     """
 
     def __init__(
         self,
         check: Callable[[vec[i64], Aim], dict[int, Refusal]],
-        spread: Callable[[vec[i64], Aim], tuple[vec[i64], vec[i64]]] | None,
+        spread: Callable[[vec[i64], Aim], tuple[vec[i64], vec[i64], vec[float]]] | None,
     ) -> None:
         self.check = check
         self.spread = spread

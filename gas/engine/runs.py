@@ -6,13 +6,14 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine import application, batching, captures, costs, grants, holds, tags
-from gas.engine.aim import AT_ENTITY
+from gas.engine.aim import AT_ENTITY, FALLOFF
 from gas.engine.attempt import Attempt
 from gas.engine.magnitudes import Magnitude
 from gas.engine.records import CASTING, IDLE, LASTING, Ability, Effect, Tag
 from gas.engine.spec import Spec
 from gas.engine.timers import to_lengths
 from gas.engine.vectors import (
+    NO_FLOATS,
     NO_INTS,
     NOBODY,
     gather_floats,
@@ -141,7 +142,7 @@ def land(engine: "Engine", attempt: Attempt) -> None:
     for effect in ability.self_effects:
         application.apply_guarded(engine, costs.own_spec(engine, effect, attempt), True)
     if ability.target_effects:
-        casters, victims = _hits(engine, attempt)
+        casters, victims, shares = _hits(engine, attempt)
         ends = NO_INTS
         if len(ability.target_effects) > 1:
             # A victim takes all of one caster's effects before any of the next one's.
@@ -153,11 +154,13 @@ def land(engine: "Engine", attempt: Attempt) -> None:
         for part in batching.split(span(0, len(victims)), ends):
             for effect in ability.target_effects:
                 from_casters, on = gather_ints(casters, part), gather_ints(victims, part)
-                spec = _hit_spec(engine, effect, attempt, from_casters, on)
+                spec = _hit_spec(
+                    engine, effect, attempt, from_casters, on, pick_floats(shares, part)
+                )
                 application.apply_guarded(engine, spec, False)
 
 
-def _hits(engine: "Engine", attempt: Attempt) -> tuple[vec[i64], vec[i64]]:
+def _hits(engine: "Engine", attempt: Attempt) -> tuple[vec[i64], vec[i64], vec[float]]:
     targeting, aim = attempt.ability.targeting, attempt.aim
     if targeting is not None and targeting.spread is not None:
         return targeting.spread(attempt.rows, aim)
@@ -166,16 +169,23 @@ def _hits(engine: "Engine", attempt: Attempt) -> tuple[vec[i64], vec[i64]]:
         victim = engine.entities.row_of(int_at(aim.targets, i))
         if victim and int_at(aim.kinds, i) == AT_ENTITY:
             casters, victims = append(casters, i), append(victims, victim)
-    return casters, victims
+    return casters, victims, NO_FLOATS
 
 
 def _hit_spec(
-    engine: "Engine", effect: Effect, attempt: Attempt, casters: vec[i64], victims: vec[i64]
+    engine: "Engine",
+    effect: Effect,
+    attempt: Attempt,
+    casters: vec[i64],
+    victims: vec[i64],
+    shares: vec[float],
 ) -> Spec:
     sources = gather_ints(engine.entities.id.v, gather_ints(attempt.rows, casters))
     given = attempt.given
     if given:
         given = {key: pick_floats(values, casters) for key, values in given.items()}
+    if len(shares):
+        given = {**given, FALLOFF: shares}
     return captures.new_spec(effect, victims, sources, pick_floats(attempt.levels, casters), given)
 
 
@@ -185,9 +195,10 @@ def require_landable(engine: "Engine", attempt: Attempt) -> None:
     for effect in ability.self_effects + ability.while_active:
         captures.capture(engine, costs.own_spec(engine, effect, attempt), True)
     if ability.needs_target:
-        casters, victims = _hits(engine, attempt)
+        casters, victims, shares = _hits(engine, attempt)
         for effect in ability.target_effects:
-            captures.capture(engine, _hit_spec(engine, effect, attempt, casters, victims), True)
+            spec = _hit_spec(engine, effect, attempt, casters, victims, shares)
+            captures.capture(engine, spec, True)
 
 
 def stored_attempt(engine: "Engine", ability: Ability, slots: vec[i64]) -> Attempt:

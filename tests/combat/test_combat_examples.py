@@ -27,7 +27,7 @@ def test_the_hero_shows_every_part_of_its_kit(capsys):
         "3 shots, 1 still flying\n  ogres: 120 150 150 150",  # 10 a bullet
         "speed 125\n  ogres: 105 150 150 150",  # an aimed bullet does 15
         "2 stunned\n  ogres: 65 110 150 150",
-        "lightning\n  ogres: 45 90 130 150",
+        "lightning\n  ogres: 45 100 145 150",  # 20, halved at each jump
         "ArmorStack, 4 stacks",
         "Shield 10, Health 100, Armor 100",  # armour halves 60
         "Shield 0, Health 80, Armor 0",

@@ -9,13 +9,14 @@ from gas.movement import CharacterMovementComponent
 # The caster is first, and the last is its ally.
 PLACES = [(0, 0), (100, 0), (200, 0), (200, 90), (500, 0), (0, 150), (110, 0)]
 TEAMS = [1, 2, 2, 2, 2, 2, 1]
+TEN = {"set_by_caller": "Data.Falloff", "coefficient": 10}
 
 
 def arena(targeting, **keys):
     game = {
         "tags": ["Flying"],
         "attribute_sets": {"Arm": {"Reach": 100}},
-        "effects": {"Jab": {"executions": [{"Damage": 10}]}},
+        "effects": {"Jab": {"executions": [{"Damage": {"amount": TEN}}]}},
         "abilities": {"Hit": {"targeting": targeting, "target_effects": ["Jab"], **keys}},
         "archetypes": {
             "Unit": {"movement": True, "combat": True, "abilities": "Hit", "attribute_sets": "Arm"},
@@ -79,6 +80,20 @@ def test_a_bad_aim_is_refused_and_costs_nothing(targeting, aim, reason, text):
     refusal = units[0].activate("Hit", units[aim] if isinstance(aim, int) else aim)
     assert refusal.reason is reason and text in str(refusal)
     assert hurt(units) == [] and units[0].cooldown("Hit").remaining == 0
+
+
+@pytest.mark.parametrize(
+    ("shape", "losses"),
+    [
+        ({"radius": 200}, [10, 7.5]),
+        ({"chain": {"jumps": 2, "range": 100}}, [10, 5, 2.5]),
+        ({}, [10]),
+    ],
+)
+def test_falloff_weakens_later_jumps_and_further_hits(shape, losses):
+    _, units = arena({"who": "enemies", "falloff": 0.5, **shape})
+    units[0].activate("Hit", units[1])
+    assert (100 - units["Health"])[1 : 1 + len(losses)].tolist() == losses
 
 
 @pytest.mark.parametrize("dead", [False, True])
