@@ -100,7 +100,7 @@ class Hits:
         for i in range(len(rows)):
             if layouts[rows[i]] != layout:
                 layout = layouts[rows[i]]
-                has_health = rules[layout].present
+                has_health = layout < len(rules) and rules[layout].present
             if has_health and float_at(amounts, i) > 0.0:
                 scaled[i] = stacked(ADD, float_at(amounts, i), int_at(stacks, i))
         for tag in spared:

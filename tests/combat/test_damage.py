@@ -265,3 +265,13 @@ def test_a_crowd_equals_the_same_calls_one_by_one(seed, pairs, action):
         return world.checksum()
 
     assert play(True) == play(False)
+
+
+def test_damage_does_nothing_in_a_game_without_health():
+    game = {
+        "attribute_sets": {"Vitals": {"Hull": 9}},
+        "effects": {"Jab": hit(5)},
+        "archetypes": {"Ship": {"attribute_sets": ["Vitals"]}},
+    }
+    ship = World(load(game)).spawn("Ship")
+    assert ship.apply("Jab") and ship["Hull"] == 9
