@@ -9,7 +9,7 @@ import numpy as np
 
 from gas.effects.auras import Aura, AuraDefinition, aura_faults
 from gas.engine import application, batching, captures, lifetime
-from gas.engine.columns import DERIVED, ENTITY
+from gas.engine.columns import DERIVED, ENTITY, HELD
 from gas.engine.tables import ROW_BITS, ROW_MASK
 from gas.engine.vectors import (
     ONE,
@@ -44,7 +44,7 @@ class AuraSystem(System):
         self._links = links = self.pool("links")
         self._aura, self._effect = links.ints("aura", "auras"), links.ints("effect", "effects")
         self._bearer = links.ints("bearer", ENTITY)
-        self._instance = links.ints("instance")  # the active effect's serial
+        self._instance = links.ints("instance", HELD)  # the active effect's serial
         self._slot = links.ints("slot", DERIVED)  # where that was last seen
         for aura in self._auras:
             aura.tag.watchers.append(self.members.add)

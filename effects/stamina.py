@@ -15,6 +15,7 @@ from gas.definitions.attributes import Bound
 from gas.definitions.base import EffectName, Seconds
 from gas.effects.stamina_rates import StaminaRates, StaminaTuning
 from gas.engine import application, batching, captures, lifetime, periods
+from gas.engine.columns import HELD
 from gas.engine.timers import to_units
 from gas.engine.vectors import NO_FLOATS, ONE, ZERO, gather_ints, int_array, nonzero_at, to_ints
 from gas.errors import GasError, Problem
@@ -76,7 +77,7 @@ class StaminaRules(TunedSystem):
         super().__init__(world)
         self.rates = StaminaRates(self, world.system(Movement).pace)
         self.members.columns.append(self.rates.crossing.due)
-        self.serial = self.ints("effect")  # of its own instance, which tells it from a zone's
+        self.serial = self.ints("effect", 0, HELD)  # its own instance, as against a zone's
         self._watched: set[Attribute] = set()
         self.step("rules", self.rates.step)
 
@@ -154,8 +155,10 @@ class StaminaRules(TunedSystem):
     def on_install(self, rows: Rows) -> None:
         super().on_install(rows)
         effects = self.engine.effects
-        slots = [effects.find(row, effects.serial, self.serial.v[row]) for row in rows]
-        self._note_slots(rows, to_ints(slots))
+        owned = effects.of_all(rows)
+        owners = gather_ints(effects.owner.v, owned)
+        own = effects.serial.read(owned) == self.serial.read(owners)
+        self._note_slots(to_ints(int_array(owners)[own]), to_ints(int_array(owned)[own]))
 
     def on_tuned(self, rows: Rows) -> None:
         effects, rates = self.engine.effects, self.rates

@@ -92,8 +92,12 @@ class TunedSystem(System):
 
     def on_install(self, rows: Rows) -> None:
         self.members.use()
-        for row in rows:
-            changes = self.changes.get(row) or ()
+        kinds, all_rows = self.engine.archetype.read(rows), int_array(rows)
+        for kind in np.unique(kinds):
+            TunedSystem.on_spawn(self, to_ints(all_rows[kinds == kind]), None, {})
+        for row in rows if self.changes.in_use else ():
+            if not (changes := self.changes.v[row]):
+                continue
             try:
                 self.tunings.v[row] = self._tuning_for(self._archetype_of(row), changes)
             except (TypeError, ValueError, AttributeError, RecursionError) as error:

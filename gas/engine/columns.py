@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 PLAIN: Final = "plain"
 TIME: Final = "time"  # an absolute time; 0 is none
 ENTITY: Final = "entity"  # an entity's id; 0 is none
+HELD: Final = "held"  # the serial of an effect of its owner's, which ends if a patch drops this
 DERIVED: Final = "derived"  # worked out from other columns: in snapshots, but in no save
 # Any other meaning is a section of the library: the number is a position in it plus 1; 0 is none.
 

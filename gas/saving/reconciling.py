@@ -145,11 +145,7 @@ def _withdraw_dropped(engine: Engine, translation: Translation) -> None:
                     engine, engine.grants.all_with(rows, engine.grants.origin, int(serial))
                 )
                 holds.release(engine, rows, to_ints([serial]))
-    sheet = translation.sheets["holds"]
-    let_go(
-        engine,
-        np.stack([sheet.numbers("target"), sheet.numbers("effect")], 1)[sheet.doomed].tolist(),
-    )
+    let_go(engine, translation.released)
 
 
 def let_go(engine: Engine, held: Iterable[tuple[int, int]]) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gas.engine.columns import ENTITY, TIME
+from gas.engine.columns import ENTITY, HELD, TIME
 from gas.saving.checking import has_step, require
 from gas.saving.legend import Legend, item_type
 from gas.saving.renaming import Renamer
@@ -32,6 +32,10 @@ NEVER_NONE = ("runs/started_at", "effects/settled_at", "cooldowns/ready_at")
 """The times in which 0 is the start of play."""
 
 
+def _pairs(owners: Any, serials: Any, rows: Any) -> list[tuple[int, int]]:
+    return list(zip(owners[rows].tolist(), serials[rows].tolist(), strict=True))
+
+
 class Translation:
     """What cannot be translated is noted in `names.missing`, and left out of `state()`."""
 
@@ -47,6 +51,8 @@ class Translation:
         }
         self.unknown_values: dict[int, list[int]] = {}
         """By effect: the places of the values that it did not have when it was saved."""
+        self.released: list[tuple[int, int]] = []
+        """The owner and serial of each effect that was held by something which is left out."""
         self.old_archetypes = self.sheets[ENTITIES].numbers("archetype")
         for table in state.tables.keys() - self.sheets.keys():
             self._note_column(table, "")
@@ -56,11 +62,24 @@ class Translation:
         old_abilities = self.sheets["runs"].numbers("ability")
         for sheet in self.sheets.values():
             self._translate_columns(sheet)
-        self._leave_systems()
+        self._leave_systems(state)
         self._translate_values(self.sheets["effects"], "effects", old_effects)
         self._translate_values(self.sheets["runs"], "abilities", old_abilities)
         self._translate_scripts(self.sheets["runs"], self.sheets["waits"], old_abilities)
         self._doom_dependents()
+        for table, columns in state.tables.items():
+            if table != ENTITIES:
+                self._release(Sheet(table, columns), "", self._doomed_in(table))
+        holds = self.sheets["holds"]
+        self.released += _pairs(holds.numbers("target"), holds.numbers("effect"), holds.doomed)
+
+    def _doomed_in(self, table: str) -> Any:
+        return self.sheets[table].doomed if table in self.sheets else slice(None)
+
+    def _release(self, old: Sheet, prefix: str, rows: Any) -> None:
+        for name, (_, meaning) in self.legend.columns.get(old.name, {}).items():
+            if meaning == HELD and name.startswith(prefix):
+                self.released += _pairs(self._entities(old.owners), old.numbers(name), rows)
 
     def state(self) -> State:
         kept = (s for s in self.sheets.values() if s.name == ENTITIES or not s.doomed.all())
@@ -147,14 +166,18 @@ class Translation:
         if name == "archetype" or (sheet.name != ENTITIES and name != "input"):
             sheet.doomed |= lost
 
-    def _leave_systems(self) -> None:
+    def _leave_systems(self, state: State) -> None:
         """Take from entities the state of the systems that their archetypes no longer have."""
         engine, entities = self.engine, self.sheets[ENTITIES]
         for old, new, rows in self.groups("archetypes", self.old_archetypes):
             for system in {*self.legend.gifts["archetypes"][old].get("systems", ())}:
                 if system in self.names.library.settings[new]:
                     continue
-                for name in [name for name in entities.columns if name.startswith(f"{system}.")]:
+                self._release(Sheet(ENTITIES, state.tables[ENTITIES]), f"{system}.", rows)
+                kind = self.names.library.systems.get(system)
+                loose = (f"tags/{tag}/loose" for tag in (kind.tags if kind else ()))
+                own = f"{system}.", *loose
+                for name in [name for name in entities.columns if name.startswith(own)]:
                     column = engine.entities.columns[name]
                     if item_type(column) == "object":
                         entities.rewrite(name, lambda v, row, rows=rows: None if rows[row] else v)  # type: ignore[misc]
