@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import importlib
-import importlib.util
 import re
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
-from gas.errors import GasError
+from gas.errors import GasError, import_extra
 
 LOOPBACK = "127.0.0.1"
 FORM = "gas://TOKEN@HOST:PORT?pin=FINGERPRINT&rate=60"
@@ -57,6 +55,7 @@ class Address(NamedTuple):
 
 
 def quic_transport() -> Any:
-    if importlib.util.find_spec("aioquic") is None:
-        raise GasError('QUIC needs an extra: pip install "gameplay-ability-system[net]"')
-    return importlib.import_module("gas.net.quic")
+    import_extra("aioquic", "net")
+    from gas.net import quic
+
+    return quic

@@ -184,17 +184,22 @@ class Mirror:
         self.engine.layout.v[row] = catalog.layouts.of(sets).number
 
     def _write(self, view: View, before: IntArray, known: Any) -> None:
-        """Every column is written, which also undoes whatever a predicted hit sent back."""
+        """Attributes are always written, which undoes whatever a predicted hit sent back."""
         rows, signals = view.ids & ROW_MASK, self.world.signals
-        slots = to_ints(rows)
-        for column, numbers in zip(self._columns, view.table.T[FIXED_COLUMNS:], strict=False):
+        slots, stale = to_ints(rows), np.ones(view.table.shape, bool)
+        stale[known] = view.table[known] != before
+        is_stale = stale.any(0).tolist()
+        for place, column in enumerate(self._columns[: len(view.names)], FIXED_COLUMNS):
             if isinstance(column, FloatColumn):
-                numbers = numbers / FLOAT_STEPS
+                numbers = view.table[:, place] / FLOAT_STEPS
+                column.write(slots, numbers)
                 if column.name.endswith("/current"):
                     self.engine.attribute(column.name.split("/")[1]).base.write(slots, numbers)
-            column.write(slots, numbers)
-        if self.movement is not None and self.movement.members.flag.in_use:
-            self.movement.bodies.flags.write(slots, view.table[:, views.FLAGS])
+            elif is_stale[place]:
+                column.write(to_ints(rows[stale[:, place]]), view.table[stale[:, place], place])
+        if self.movement is not None and is_stale[views.FLAGS]:
+            chosen = stale[:, views.FLAGS]
+            self.movement.bodies.flags.write(to_ints(rows[chosen]), view.table[chosen, views.FLAGS])
         heard = signals.attribute_changed, signals.tag_changed, signals.tag_count_changed
         if not any(signal.receivers for signal in heard):
             return

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import traceback
 from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 
 from gas import events, saving
 from gas.engine.tables import ROW_MASK
+from gas.errors import GasError
 from gas.net.commands import Command, Performer
 from gas.net.effects import lasting_on
 from gas.net.mirror import make_room
@@ -75,10 +77,21 @@ class Predictor:
         self._history: dict[int, Tables] = {}
         self._performer = Performer(world, self._fail)
         self._replaying = False
+        self._warned: set[Any] = set()
 
     def _fail(self, error: Exception) -> None:
-        if not self._replaying:
+        """A script may need what only the server has, such as an entity that it spawned."""
+        if self._replaying:
+            return
+        if not isinstance(error, GasError):
             self.fail(error)
+        elif (place := traceback.extract_tb(error.__traceback__)[-1][:2]) not in self._warned:
+            self._warned.add(place)
+            log.warning(
+                "a prediction failed, and the server will correct it; if an ability needs the "
+                "server, give it `network: unpredicted`",
+                exc_info=error,
+            )
 
     def step(self, commands: list[Command]) -> None:
         """One tick. The server only ever speaks of every `interval`th, so only those are kept."""
