@@ -34,7 +34,7 @@ class Sense(Formula):
     """A custom reading for a consideration: `{sense: Name}`."""
 
     def read(self, crowd: Crowd, targets: Crowd) -> Any:
-        """A number for each row, or one for all. `targets` is empty where the action has none."""
+        """A number for each row, or one for all. Those that found no target are not asked."""
         raise NotImplementedError
 
 

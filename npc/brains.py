@@ -9,9 +9,8 @@ import numpy as np
 from gas.component import AbilitySystemComponent, component_of
 from gas.controls import Controls
 from gas.crowd import Crowd
-from gas.engine.vectors import ZERO, float_array, int_array, pick_floats, to_ints
+from gas.engine.vectors import ZERO, float_array, gather_floats, int_array, pick_floats, to_ints
 from gas.errors import GasError
-from gas.movement.bodies import unit
 from gas.movement.places import to_parts
 from gas.npc.brain_definitions import BrainDefinition
 from gas.npc.brain_system import BrainSystem
@@ -94,29 +93,25 @@ class Brains(BrainSystem):
 
         It is (0, 0) at the goal, and where either end has gone.
         """
-        rows, bodies, paths = self._placed(entities), self.space.bodies, self.pathfinder()
-        known = int_array(rows) != 0
+        return self._ways(entities, goal, False)
+
+    def way_from(self, entities: Controls, threat: Any) -> tuple[Any, Any]:
+        """The same, but leading away, and along any wall that is in the way."""
+        return self._ways(entities, threat, True)
+
+    def _ways(self, entities: Controls, goal: Any, away: bool) -> tuple[Any, Any]:
+        rows, bodies = self._placed(entities), self.space.bodies
         if isinstance(goal, Controls):
             others = self.engine.entities.rows_of(entities.ids_of(goal, len(rows), "the goal"))
-            if any(others):
+            if int_array(others).any():
                 self._placed(goal)
-            ends = [bodies.x.read(others), bodies.y.read(others)]
-            known &= int_array(others) != 0
+            ends = [gather_floats(axis.v, others) for axis in (bodies.x, bodies.y)]
+            rows = to_ints(int_array(rows) * (int_array(others) != 0))
         else:
-            ends = [float_array(part) for part in to_parts(goal, len(rows), "goal")[:2]]
-        xs, ys = bodies.x.read(rows), bodies.y.read(rows)
-        to_x, to_y = (np.array(np.broadcast_to(end, len(rows))) for end in ends)
-        if paths is not None:
-            for i in np.flatnonzero(known).tolist():
-                to_x[i], to_y[i] = paths.next_stop(
-                    xs[i], ys[i], to_x[i], to_y[i], self.steering.body(rows[i]), USUAL_PATH_LIMIT
-                )
-        dx, dy = (to_x - xs) * known, (to_y - ys) * known
-        if not isinstance(entities, Crowd):
-            return unit(float(dx[0]), float(dy[0]))
-        lengths = np.sqrt(dx * dx + dy * dy)
-        lengths[lengths == 0] = 1
-        return dx / lengths, dy / lengths
+            ends = to_parts(goal, len(rows), "goal")
+        self.pathfinder()
+        x, y = self.steering.ways(rows, ends[0], ends[1], away, USUAL_PATH_LIMIT)
+        return (float_array(x), float_array(y)) if isinstance(entities, Crowd) else (x[0], y[0])
 
     def _placed(self, entities: Controls) -> Rows:
         return self.space.member_rows(entities)

@@ -67,10 +67,18 @@ class Pathfinder:
             cell = self.downhill(cell, goal, steps, body.step_height)
             next_x = grid.left + (float(cell % grid.columns) + 0.5) * grid.size
             next_y = grid.top + (float(cell // grid.columns) + 0.5) * grid.size
-            if ahead and not self.is_clear(x, y, next_x, next_y, body):
-                break
+            if not self.is_clear(x, y, next_x, next_y, body):
+                return (to_x, to_y) if ahead else self.lined_up(x, y, next_x, next_y)
             to_x, to_y = next_x, next_y
         return to_x, to_y
+
+    def lined_up(self, x: float, y: float, next_x: float, next_y: float) -> tuple[float, float]:
+        """A slant to the middle of the lane, or a wide body would only creep round a corner."""
+        dx, dy = next_x - x, next_y - y
+        slant = max(min(abs(dx), abs(dy)), 0.05 * self.grid.size)
+        if abs(dx) > abs(dy):
+            return x + math.copysign(slant, dx), next_y
+        return next_x, y + math.copysign(slant, dy)
 
     def beside(self, cell: i64, side: i64) -> i64:
         """One of a cell's four neighbours; at the edge, the cell itself."""

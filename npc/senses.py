@@ -184,8 +184,12 @@ def reader(
     sense: Any = system.world.library.formula(str(given.sense), given.params or {})
 
     def read(senses: Senses) -> FloatArray:
+        readings = np.zeros(len(senses.rows))
+        asked = senses.has_target(quarry) | (not quarry.is_sought)
         crowd, targets = map(system.world.crowd_in, (senses.rows, senses.targets(quarry)))
-        numbers = to_floats(sense.read(crowd, targets), len(crowd), f"the result of {given.sense}")
-        return np.broadcast_to(float_array(numbers), len(crowd))
+        if count := int(asked.sum()):
+            result = sense.read(crowd[asked], targets[asked])
+            readings[asked] = float_array(to_floats(result, count, f"the result of {given.sense}"))
+        return readings
 
     return read

@@ -13,6 +13,7 @@ from mypy_extensions import i32, i64
 from gas.engine import randomness
 from gas.engine.columns import DERIVED, ENTITY, CountColumn, FloatColumn, IntColumn
 from gas.engine.state import Engine
+from gas.engine.vectors import float_at
 from gas.movement.bodies import Bodies, rotated, unit
 from gas.movement.records import MotorTuning
 from gas.npc.paths import Pathfinder
@@ -148,6 +149,25 @@ class Steering:
     def any_direction(self, row: i64) -> tuple[float, float]:
         x, y = self.turned(row, 1.0, 0.0, 1.0)
         return unit(x if randomness.draw(self.engine, row) < 0.5 else -x, y)
+
+    def ways(
+        self, rows: vec[i64], xs: vec[float], ys: vec[float], away: bool, limit: i64
+    ) -> tuple[vec[float], vec[float]]:
+        """For those with no action: the direction to, or away from, a place for each row."""
+        ways_x, ways_y = vec[float]([0.0] * len(rows)), vec[float]([0.0] * len(rows))
+        for i in range(len(rows)):
+            row, to_x, to_y, paths = rows[i], float_at(xs, i), float_at(ys, i), self.paths
+            x, y = self.bodies.x.v[row], self.bodies.y.v[row]
+            if row and away:
+                dx, dy = unit(x - to_x, y - to_y) if x != to_x or y != to_y else (1.0, 0.0)
+                if paths is not None:
+                    dx, dy = paths.open_way(x, y, dx, dy, self.body(row))
+                ways_x[i], ways_y[i] = dx, dy
+            elif row:
+                if paths is not None:
+                    to_x, to_y = paths.next_stop(x, y, to_x, to_y, self.body(row), limit)
+                ways_x[i], ways_y[i] = unit(to_x - x, to_y - y)
+        return ways_x, ways_y
 
     def separate(self, rows: vec[i64], neighbours: vec[i64]) -> None:
         """At half of its separation, the shove is as strong as a full stick."""
