@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -53,18 +54,17 @@ def check_same_future(world, other):
 
 @workload("snapshot and restore", SIZES, "us", {10: 50, 100_000: 30_000})
 def snapshot_and_restore(size):
-    world, repeats = busy_world(size), 200 if size < 1000 else 1
-    twin = world.clone()
-
-    def rewind():
-        for _ in range(repeats):
-            world.restore(world.snapshot())
-
-    figure, snapshot = best(rewind) / repeats / 1e3, world.snapshot()
-    world.step(2)
-    world.restore(snapshot)
+    """The world moves on before each snapshot and each restore, so both have work to do."""
+    world, snapshots, times = busy_world(size), [], []
+    twin, rounds = world.clone(), 50 if size < 1000 else 8
+    for _ in range(rounds):
+        world.step()
+        taking = timed(lambda: snapshots.append(world.snapshot()))
+        world.step()
+        times.append(taking + timed(lambda: world.restore(snapshots.pop())))
+    twin.step(rounds)
     check_same_future(world, twin)
-    return figure
+    return statistics.median(times) / 1e3
 
 
 @workload("checksum", SIZES, "us")

@@ -9,21 +9,24 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from gas import plain
 from gas.engine.packing import pack_all
-from gas.engine.tables import ROW_MASK
-from gas.engine.vectors import to_ints
+from gas.engine.tables import ROW_MASK, TableCopy
+from gas.engine.vectors import nonzero_at, to_ints
 from gas.errors import GasError
 
 if TYPE_CHECKING:
+    from librt.vecs import vec
+    from mypy_extensions import i64
+
     from gas.catalog import Catalog
     from gas.controls import Controls
     from gas.engine.state import Engine
-    from gas.engine.tables import TableCopy
     from gas.engine.vectors import IntArray
     from gas.world import World
 
@@ -32,6 +35,8 @@ Tables: TypeAlias = dict[str, dict[str, Any]]
 
 ENTITIES = "entities"
 NUMBER_BYTES = 8
+SHARING_FROM = 10_000
+"""In a world of this many rows, a snapshot shares its unchanged columns with the last one."""
 
 
 class State(NamedTuple):
@@ -88,7 +93,29 @@ class Snapshot:
 def snapshot_of(world: World) -> Snapshot:
     engine = world.engine
     clock = engine.tick, engine.seed, world.partial_tick
-    return Snapshot(engine.catalog, *clock, frozen_data(world), engine.copy_tables())
+    if engine.entities.size < SHARING_FROM:
+        return Snapshot(engine.catalog, *clock, frozen_data(world), engine.copy_tables())
+    tables = zip_longest((engine.entities, *engine.pools), world.last_copied)
+    world.last_copied = [_sharing_copy(table, last) for table, last in tables if table]
+    return Snapshot(engine.catalog, *clock, frozen_data(world), world.last_copied)
+
+
+def _sharing_copy(table: Any, last: TableCopy | None) -> TableCopy:
+    """Most columns stay as they are for many ticks, and comparing one is cheaper than copying."""
+    if last is None or last.size != table.size:
+        return table.copy()  # type: ignore[no-any-return]
+    columns = [
+        kept if _holds(column.v, kept) else column.copy(table.size)
+        for column, kept in zip_longest(table.used, last.columns[: len(table.used)])
+    ]
+    return TableCopy(table.size, table.free_list(), columns)
+
+
+def _holds(values: Any, kept: Any) -> bool:
+    if type(values) is not type(kept) or type(values) is list:
+        return False
+    bits = np.frombuffer(kept, f"i{memoryview(kept).itemsize}")
+    return bool((np.frombuffer(values, bits.dtype, len(bits)) == bits).all())
 
 
 def rewind(world: World, snapshot: Snapshot) -> None:
@@ -118,8 +145,12 @@ def capture(entities: Controls) -> State:
     engine, rows = entities.engine, entities.required_rows()
     engine.world.require_idle("capture a state", listeners_may=True)
     if len(rows) != 1 or rows[0] == 0:
-        rows = to_ints(np.setdiff1d(np.array(rows, np.int64), 0))
+        rows = living_in_order(engine, rows)
     return State(engine.tick, pack_all(engine.entities, engine.pools, rows))
+
+
+def living_in_order(engine: Engine, rows: vec[i64]) -> vec[i64]:
+    return engine.entities.in_order(nonzero_at(engine.entities.token.v, rows))
 
 
 def capture_world(world: World) -> WorldState:

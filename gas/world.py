@@ -68,6 +68,7 @@ class World:
         self.max_catch_up = max_catch_up
         """The most ticks that one `advance` runs; time beyond them is dropped."""
         self.partial_tick = 0.0
+        self.last_copied: list[Any] = []  # the tables of a large world's latest snapshot
         self.data: dict[Any, Any] = {}
         """The game's own plain data. It is part of the state: saved, rewound and checksummed."""
 

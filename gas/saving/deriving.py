@@ -30,7 +30,7 @@ def make_records(engine: Engine, section: str, packed: bytes) -> None:
 
 
 def distinct(numbers: Any) -> list[int]:
-    """The positions in a section that occur, without 0."""
+    """The values that occur among some small whole numbers, without 0."""
     return [number for number in np.flatnonzero(np.bincount(numbers)).tolist() if number]
 
 
@@ -76,7 +76,7 @@ def _count(engine: Engine, written: dict[Any, Rows]) -> None:
     rows = written[engine.entities]
     for tag in engine.tags_by_number:
         if tag is not None and tag.loose.in_use and (loose := tag.loose.read(rows)).any():
-            for count in np.unique(loose[loose > 0]).tolist():
+            for count in distinct(loose):
                 tags.count(engine, tag, to_ints(int_array(rows)[loose == count]), count, None)
     effects = engine.effects
     for number, slots in by_number(effects.effect, written.get(effects, NO_INTS)):

@@ -58,12 +58,12 @@ def _unpack_big(code: int, content: bytes) -> int:
     return int(content)
 
 
-def sealed(kind: str, value: Any) -> bytes:
-    """A header that names and guards the value, then the value."""
+def sealed(kind: str, value: Any) -> tuple[bytes, bytes]:
+    """A header that names and guards the value, and the value."""
     body = encode(value)
     if len(body) + LONGEST_HEADER > LARGEST_FILE:
         raise GasError(f"a {kind} holds at most {LARGEST_FILE} bytes; this one needs {len(body)}")
-    return encode((kind, VERSION, len(body), zlib.crc32(body))) + body
+    return encode((kind, VERSION, len(body), zlib.crc32(body))), body
 
 
 def _header_of(kind: str, start: bytes, size: int) -> tuple[int, int]:
@@ -117,7 +117,7 @@ def write(kind: str, path: FilePath, value: Any) -> None:
             with draft.open("xb") as file:
                 if target.exists():
                     draft.chmod(target.stat().st_mode & 0o777)
-                file.write(content)
+                file.writelines(content)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)

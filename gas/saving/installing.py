@@ -19,6 +19,7 @@ from gas.state import (
     StateError,
     WorldState,
     key_column,
+    living_in_order,
     rewind,
     rows_of,
     thaw_data,
@@ -67,7 +68,7 @@ def discard(entities: Controls) -> None:
     """Take entities out as a restore would: no signal is sent, and no script or hook runs."""
     engine = entities.engine
     entities.world.require_idle("discard entities")
-    _evict(engine, to_ints(np.setdiff1d(int_array(entities.current_rows()), 0)))
+    _evict(engine, living_in_order(engine, entities.current_rows()))
     deriving.link_across(engine)
     note_jump(engine)
 
@@ -159,9 +160,9 @@ def _take_rows(engine: Engine, ids: IntArray) -> Rows:
         raise StateError(f"it needs the row of entity {tenant}; despawn or discard that first")
     if not living.all():
         fresh = int_array(rows)[~living]
-        vacant = np.concatenate([entities.vacant, np.arange(entities.size, size)])
+        vacant = np.append(np.array(entities.vacant, np.int64), np.arange(entities.size, size))
         entities.size = size
-        entities.set_free_list(to_ints(np.setdiff1d(vacant, fresh)))
+        entities.set_free_list(to_ints(np.sort(np.setdiff1d(vacant, fresh, assume_unique=True))))
         entities.occupy(to_ints(fresh))
         entities.id.put(rows, to_ints(ids))
     entities.version += 1  # its systems may differ

@@ -54,7 +54,7 @@ def export(entities: Controls) -> bytes:
         legend=legend_of(engine, state),
         tables=state.tables,
     )
-    return encoding.sealed("gas export", body_of(exported))
+    return b"".join(encoding.sealed("gas export", body_of(exported)))
 
 
 def admit(world: World, content: bytes, renamed: Renames | None, drop: bool) -> Any:

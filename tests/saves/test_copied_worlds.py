@@ -58,6 +58,26 @@ def test_another_worlds_snapshot_can_be_restored(carry):
         World(load()).restore(snapshot)
 
 
+def test_snapshots_of_a_large_world_stay_apart_though_they_share_columns():
+    world = World(LIBRARY)
+    horde, history = world.spawn_many("Goblin", 10_000), []
+    for change in (
+        lambda: horde[-1].set_base("Ward", -0.0),
+        lambda: horde[-1].set_base("Health", 1),
+        lambda: horde[5].add_tag("Armed"),
+        lambda: horde[:9].apply("Poison"),
+        lambda: world.despawn(horde[3]),
+        lambda: world.restore(history[1][0]),
+        lambda: world.spawn("Hero"),
+        lambda: None,
+    ):
+        history.append((world.snapshot(), world.checksum()))
+        change()
+    for snapshot, checksum in history:
+        world.restore(snapshot)
+        assert world.checksum() == checksum
+
+
 def test_a_new_seed_changes_only_the_luck():
     world = in_the_thick_of_it()
     snapshot, rolls = world.snapshot(), []
