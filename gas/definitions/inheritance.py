@@ -19,7 +19,8 @@ MOST_ANCESTORS = 100
 
 def merged(parent: D, child: D) -> D:
     """`parent`, with the keys that `child` gives laid over it."""
-    given = {key: getattr(child, key) for key in child.model_fields_set}
+    # In the child's own order: a set's changes from run to run, and the fingerprint would with it.
+    given = {key: value for key, value in child if key in child.model_fields_set}
     changes = {key: merged_value(getattr(parent, key, None), new) for key, new in given.items()}
     return parent.model_copy(update=changes)
 
