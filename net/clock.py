@@ -71,8 +71,9 @@ class Clock:
         arrivals = sorted(self._arrivals)[-2:] or [snapshot.tick - self.local]
         self._lead = arrivals[0] + self._spacing * self._copies() + 1
         self._lags.append(snapshot.tick - self.local)
-        # Two intervals back, there is still something to move towards when a snapshot is lost.
-        self._behind = sorted(self._lags)[len(self._lags) // 4] - 2 * interval
+        # Far enough back that there is still something to move towards when snapshots are lost.
+        intervals = 3 if self._lost > 0.01 * self._counted else 2
+        self._behind = sorted(self._lags)[len(self._lags) // 4] - intervals * interval - 1
         if self.newest is None:
             self.predicted = min(self.local + self._lead, snapshot.tick + LONGEST_LEAD * self.rate)
             self.shown = self.local + self._behind

@@ -15,6 +15,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from gas.component import AbilitySystemComponent
 from gas.data import load_game
@@ -29,7 +30,7 @@ log = logging.getLogger("gas.net")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="files and folders of one game (default: stock)")
+    add("paths", nargs="*", metavar="PATH", help="the game (default: the one here, or the stock)")
     start = parser.add_mutually_exclusive_group().add_argument
     start("--scenario", metavar="NAME", help="fill the world from it; players get its player group")
     start("--tick-rate", type=float, default=60, metavar="N", help="ticks a second (default: 60)")
@@ -46,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    library = load_game(*options.paths)
+    library = load_game(*(options.paths or (["."] if Path("gas.schema.json").exists() else [])))
     if options.scenario is None:
         world = World(library, options.tick_rate, options.seed)
     else:
