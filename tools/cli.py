@@ -20,6 +20,7 @@ COMMANDS: dict[str, str] = {
     "sweep": "play a scenario over seeds and a grid of values, to balance it",
     "demo": "watch a character sprint, tire and recover, then time a crowd of them",
     "replay": "play a recording back, and report the first tick and field that differ",
+    "play": "play a game from above, in a window",
     "serve": "run a dedicated multiplayer server, and print its join string",
 }
 """Each command's summary. Only the one that is run is imported, which keeps `--help` quick."""

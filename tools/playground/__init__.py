@@ -1,0 +1,1 @@
+"""`gas play`: a top-down window on any game, built on the public API alone."""
