@@ -1,6 +1,7 @@
 """`gas play`, driven by real key and mouse events on an offscreen display."""
 
 import argparse
+import math
 import os
 import subprocess
 import sys
@@ -37,8 +38,9 @@ class Player:
         pygame.event.post(pygame.event.Event(kind, **details))
 
     def wait(self, seconds):
-        for _ in range(round(seconds * 20)):
-            assert self.window.frame(0.05)
+        frames = math.ceil(seconds * 4)
+        for _ in range(frames):
+            assert self.window.frame(seconds / frames)
 
     def hold(self, key, seconds=0.05):
         self.send(pygame.KEYDOWN, key=key)
@@ -46,11 +48,10 @@ class Player:
         self.send(pygame.KEYUP, key=key)
 
     def wait_until(self, condition):
-        deadline = time.monotonic() + 20
+        """Play in real time, as a client of a server must."""
+        deadline, clock = time.monotonic() + 20, pygame.time.Clock()
         while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-            self.wait(0.05)
+            assert time.monotonic() < deadline and self.window.frame(clock.tick(30) / 1000)
 
 
 @pytest.fixture
@@ -117,7 +118,7 @@ def test_a_meteor_lands_at_the_mouse_and_rewinding_takes_it_back(player):
     player.wait(0.05)
     player.hold(pygame.K_2, 0.7)
     assert wolf["Health"] == 70 - 45 and wolf.has_tag("State.Stunned")
-    player.hold(pygame.K_r, 0.75)
+    player.hold(pygame.K_r, 1)  # a frame back for each of four frames
     assert player.world.checksum() == checksum
 
 

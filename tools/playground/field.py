@@ -116,8 +116,9 @@ class Field:
         origin = np.array(terrain.origin if terrain else (0, 0))
         first = (np.array(self.to_place(self.area.topleft)[:2]) - origin) // size
         last = (np.array(self.to_place(self.area.bottomright)[:2]) - origin) // size
-        stride = math.ceil(6 / (size * PIXELS_PER_UNIT))  # fine grids are sampled
-        side = math.ceil(size * PIXELS_PER_UNIT * stride)
+        cell, (left, top) = size * PIXELS_PER_UNIT, self.to_pixel(origin)
+        stride = math.ceil(12 / cell)  # fine grids are sampled
+        side = math.ceil(cell * stride)
         for row in range(int(first[1]), int(last[1]) + 1, stride):
             for column in range(int(first[0]), int(last[0]) + 1, stride):
                 colour = paint.GRID if (row + column) % 2 else paint.GROUND
@@ -127,8 +128,8 @@ class Field:
                     colour = paint.WALL
                 elif terrain and terrain.friction[row, column] != 1:
                     colour = paint.ICE if terrain.friction[row, column] < 1 else paint.MUD
-                left, top = self.to_pixel(origin + np.array((column, row)) * size)
-                pygame.draw.rect(surface, colour, (math.floor(left), math.floor(top), side, side))
+                corner = math.floor(left + column * cell), math.floor(top + row * cell)
+                surface.fill(colour, pygame.Rect(corner, (side, side)).clip(self.area))
 
     def _draw_body(
         self, entity: AbilitySystemComponent, position: Any, facing: float, chosen: bool
@@ -163,7 +164,9 @@ class Field:
             diamond = [(x - 6, y), (x, y - 6), (x + 6, y), (x, y + 6)]
             pygame.draw.aalines(self.canvas.surface, paint.GOLD, True, diamond)
             label = f"{matcher.situation.name.lower()} {matcher.distance:+.0f}"
-            self.canvas.text(label, (x - 20, y), paint.GOLD, 18, "midright")
+            self.canvas.text(
+                label * bool(matcher.distance), (x - 20, y), paint.GOLD, 18, "midright"
+            )
 
     def _draw_traces(self) -> None:
         now = self.world.time

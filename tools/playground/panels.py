@@ -26,6 +26,10 @@ def draw_hud(
     canvas.text(KEYS, (area.left + 16, area.bottom - 20), paint.DIM, 18)
     if hero is None:
         return
+    if "Score" in hero.attributes():
+        canvas.text(
+            f"Score {hero['Score']:g}", (area.right - 16, area.top + 22), paint.GOLD, 26, "topright"
+        )
     pools = {name: share_of(hero, name) for name in hero.attributes()}
     shown = [(name, share) for name, share in pools.items() if share is not None][:3]
     for place, (name, share) in enumerate(shown):

@@ -1,5 +1,11 @@
 # Edit this while `gas play` is running on its folder, and save: the change is in play at once.
+attribute_sets:
+  Tally:
+    Score: {persist: true}
+
 effects:
+  Scored:
+    modifiers: [{attribute: Score, add: 1}, {attribute: Health, add: 15}]
   SparkHit:
     executions: [{Damage: {amount: {set_by_caller: Data.Falloff, coefficient: 24}}}]
     on_apply: [Chilled]
@@ -38,13 +44,19 @@ abilities:
     input: Input.Ward
     cooldown: 9
     self_effects: [Warded]
+  Triumph:
+    description: Each kill scores, and heals a little.
+    triggers: [Event.Kill]
+    self_effects: [Scored]
 
 archetypes:
   Player:
     extends: Runner
+    attribute_sets: [Tally]
     attributes:
-      {WalkSpeed: 340, MaxHealth: 220, Health: 220, StaminaDrainRate: 16, StaminaRegenRate: 22}
-    abilities: [Spark, Meteor, Ward]
+      {WalkSpeed: 340, MaxHealth: 220, Health: 220, Armor: 120, StaminaDrainRate: 16,
+       StaminaRegenRate: 22}
+    abilities: [Spark, Meteor, Ward, Triumph]
     movement: {radius: 30, dash_speed: 1700}
     sprint: {multiplier: 2, blend: 0.2, latch_seconds: 0.25}
     combat: {respawn_after: 3}
