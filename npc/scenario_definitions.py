@@ -27,6 +27,7 @@ from gas.errors import Path, Problem
 from gas.movement import Movement
 from gas.movement.pace import FASTEST
 from gas.names import Names
+from gas.npc.brain_definitions import BrainName
 from gas.world import FASTEST_TICK_RATE
 
 if TYPE_CHECKING:
@@ -94,6 +95,9 @@ class GroupDefinition(Definition):
     )
     facing: Number = Field(default=0, description="Degrees.")
     attributes: dict[AttributeName, Number] = Field(default={}, description="Starting values.")
+    brain: BrainName | None = Field(
+        default=None, description="In place of the archetype's; null for none."
+    )
     inputs: Many[TimedInput] = Field(default=[], description="What they do, and when.")
     player: bool = Field(
         default=False, description="A person or a policy may take over from its brain and inputs."
@@ -142,6 +146,13 @@ def teams_of(library: Library, scenario: ScenarioDefinition) -> dict[str, int]:
     return {name: next(unused) if team is None else team for name, team in teams.items()}
 
 
+def terrain_of(library: Library, scenario: ScenarioDefinition) -> str | None:
+    """The name of the ground that it is played on."""
+    terrains = library.sections["terrains"]
+    usual = next((name for name in terrains if terrains[name].default), None)
+    return scenario.terrain if "terrain" in scenario.model_fields_set else usual
+
+
 def settings_of(library: Library, group: GroupDefinition) -> dict[str, Definition]:
     """The settings of each system that a group's archetype belongs to."""
     return library.settings[library.archetypes.spelling(group.archetype)]
@@ -161,8 +172,7 @@ def scenario_faults(library: Library, name: str) -> Iterator[Problem]:
         yield Problem((*path, "groups"), f"a scenario holds at most {MOST_ENTITIES:,} entities")
     if scenario.ticks > MOST_TICKS:
         yield Problem((*path, "duration"), f"a scenario lasts at most {MOST_TICKS:,} ticks")
-    ground = next((n for n in terrains if terrains[n].default), None)
-    ground = scenario.terrain if "terrain" in scenario.model_fields_set else ground
+    ground = terrain_of(library, scenario)
     terrain = None if ground is None else terrains[ground].build()
     spellings: dict[str, str] = {}
     for key, group in scenario.groups.items():
@@ -189,6 +199,8 @@ def _group_faults(
     for key in ("position", "spread", "facing"):
         if key in group.model_fields_set and not has_body:
             yield (key,), bodiless
+    if group.brain is not None and not has_body:
+        yield ("brain",), bodiless
     for attribute in group.attributes:
         if library.attributes.spelling(attribute) not in attributes_of(library, group):
             yield ("attributes", attribute), f"{group.archetype} has no set with this attribute"

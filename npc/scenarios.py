@@ -50,8 +50,10 @@ def is_alive(crowd: Crowd) -> BoolArray:
     library, alive = crowd.world.library, crowd.exists.copy()
     if DEAD in library.tags:
         alive &= ~crowd.has_tag(DEAD)
-    if "Health" in library.attributes and (mortal := crowd.has_attribute("Health")).any():
-        alive[mortal] &= crowd[mortal]["Health"] > 0
+    if "Health" in library.attributes:
+        health = crowd.engine.attribute("Health").current.read(crowd.current_rows())
+        if len(empty := np.flatnonzero(alive & (health <= 0))):
+            alive[empty] = ~crowd[empty].has_attribute("Health")
     return alive
 
 
@@ -81,6 +83,14 @@ class Scenarios(System):
             self.world.system(Movement).terrain = scenario.terrain
         return self.spawn_copies(name, np.zeros((1, 2)), take_over)
 
+    def on_restore(self) -> None:
+        """No save holds a terrain, but its entities say which scenario they are in."""
+        if self._scenario.in_use and "terrain" not in self.world.system(Movement).customisation():
+            if position := self._scenario.read(self.engine.entities.live_slots()).max(initial=0):
+                scenario = self._entries[self._entries.spellings[position - 1]]
+                if "terrain" in scenario.model_fields_set:
+                    self.world.system(Movement).lay(scenario.terrain)
+
     def spawn(self, name: str, group: str, take_over: bool = False) -> Crowd:
         """One more of a scenario's groups, as for a player who joins."""
         group = self._entries[name].named_groups.spelling(group)
@@ -100,7 +110,9 @@ class Scenarios(System):
         """
         scenario: ScenarioDefinition = self._entries[name]
         teams, entities = teams_of(self.world.library, scenario), self.engine.entities
-        chance = np.random.default_rng([self.engine.seed, self.world.tick, entities.live])
+        # The ids differ after any spawn, so two spawns in one tick get different places.
+        ids = int(int_array(entities.id.v)[: entities.size].sum())
+        chance = np.random.default_rng([self.engine.seed, self.world.tick, abs(ids)])
         crowds, timed = {}, []
         for key, group in scenario.groups.items():
             if only not in (None, key):
@@ -113,6 +125,8 @@ class Scenarios(System):
                 options["facing"] = group.facing
             if "space" in settings:
                 options["team"] = teams[key]
+                if taken or "brain" in group.model_fields_set:
+                    options["brain"] = None if taken else group.brain
             crowd = self.world.spawn_many(group.archetype, count, group.attributes, **options)
             crowds[key], rows = crowd, to_ints(int_array(crowd.current_rows())[crowd.exists])
             for column, value in (

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from gas.data import load_game
 from gas.data.layering import stock_library
 from gas.errors import GasError
 from gas.library import Library
+
+SECTION = re.compile(rb"^\W{0,4}(scenarios|archetypes)\W?:", re.MULTILINE | re.IGNORECASE)
+LARGEST_GLANCE = 2**22
 
 
 def find_scenario(*given: str | None) -> tuple[list[str], Library, str]:
@@ -18,7 +22,7 @@ def find_scenario(*given: str | None) -> tuple[list[str], Library, str]:
     paths = [word for word in words if word not in names]
     stock = stock_library().sections["scenarios"]
     # A stock scenario must play from any folder, and most folders are not games.
-    if not paths and (Path("gas.schema.json").exists() or (names and names[0] not in stock)):
+    if not paths and ((names and names[0] not in stock) or _is_in_a_game()):
         paths = ["."]
     library = load_game(*paths)
     scenarios = library.sections["scenarios"]
@@ -28,6 +32,15 @@ def find_scenario(*given: str | None) -> tuple[list[str], Library, str]:
     if len(own) != 1:
         raise GasError(f"say which scenario to play: {', '.join(own or scenarios)}")
     return paths, library, own[0]
+
+
+def _is_in_a_game() -> bool:
+    near = (file for pattern in ("*.y*ml", "*/*.y*ml") for file in Path().glob(pattern))
+    readable = (file for file in near if file.is_file() and os.access(file, os.R_OK))
+    return Path("gas.schema.json").exists() or any(
+        file.stat().st_size < LARGEST_GLANCE and SECTION.search(file.read_bytes())
+        for file in readable
+    )
 
 
 def _is_path(word: str) -> bool:

@@ -54,7 +54,7 @@ def measure_rows(result: Result) -> list[list[object]]:
     heads: list[object] = ["", *result.groups]
     return [heads] + [
         [key.replace("_", " "), *(group.get(key) for group in groups)]
-        for key in keys_of(groups)
+        for key in sorted(keys_of(groups), key=lambda k: (k == "displacement", k[:6] == "final_"))
         if fought or not key.startswith(("won", "deaths", "kills", "time_to_kill", "damage"))
     ]
 

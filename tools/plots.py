@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import cycle
@@ -44,7 +45,8 @@ def _figure(path: str | Path, title: str, size: tuple[float, float]) -> Iterator
     style: Any = STYLE
     with matplotlib.rc_context(style):
         figure = Figure(size, layout="constrained")
-        figure.suptitle(shown(title), fontweight="bold", wrap=True)
+        # Its own wrapping would read dollar signs as mathematics.
+        figure.suptitle(textwrap.fill(shown(title), int(9 * size[0])), fontweight="bold")
         yield figure
         figure.savefig(path, dpi=120)
 
@@ -78,10 +80,13 @@ def plot_sweep(sweep: Sweep, path: str | Path) -> None:
     across, *others = list(sweep.varied) or [""]
     steps = sweep.varied.get(across, [""])
     numeric = all(type(step) in (int, float) for step in steps)
+    places = steps if numeric else range(len(steps))
     series: dict[str, list[dict[str, Any]]] = {}
     for row in summary:
         parts = [row["group"], *(f"{key} = {shown(row[key])}" for key in others)]
         series.setdefault(", ".join(parts), []).append(row)
+    # Side by side, so that one series' interval does not hide another's.
+    nudge = (max(places) - min(places) or 1) * min(0.02, 0.4 / len(steps) / len(series))
     columns = min(len(measures), 2 if len(measures) == 4 else 3)
     rows, lines = math.ceil(len(measures) / columns), {}
     title = f"{sweep.scenario}: means of {summary[0]['runs']} runs, with 95% intervals"
@@ -89,17 +94,17 @@ def plot_sweep(sweep: Sweep, path: str | Path) -> None:
         for place, measure in enumerate(measures, 1):
             panel = page.add_subplot(rows, columns, place)
             for number, (label, points) in enumerate(series.items()):
-                x = steps if numeric else [i + number / len(series) / 4 for i in range(len(steps))]
+                x = [at + nudge * (number - (len(series) - 1) / 2) for at in places]
                 mean, low, high = (
                     [math.nan if (v := point.get(measure + end)) is None else v for point in points]
                     for end in ("", "_low", "_high")
                 )
                 colour = COLOURS[number % len(COLOURS)]
                 (lines[label],) = panel.plot(x, mean, "o-" if numeric else "o", color=colour)
-                panel.vlines(x, low, high, color=colour, alpha=0.3, linewidth=6)
+                panel.vlines(x, low, high, color=colour, alpha=0.3, linewidth=4)
             if not numeric:
                 panel.set_xticks(range(len(steps)), [shown(step) for step in steps])
-                panel.set_xlim(-0.5, len(steps) - 0.3)
+                panel.set_xlim(-0.5, len(steps) - 0.5)
             if measure == "win_rate":
                 panel.set_ylim(-0.04, 1.04)
             panel.set_title(shown(measure.replace("_", " ")))
