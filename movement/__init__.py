@@ -8,10 +8,11 @@ from gas.movement.custom_states import MovementState
 from gas.movement.distance import CrowdDistanceMatcher, DistanceMatcher
 from gas.movement.distance_curve import DistanceCurve
 from gas.movement.distance_system import Trigger
+from gas.movement.scales import SpeedScaleChanged
 from gas.movement.settings import MovementSettings, SprintSettings
 from gas.movement.space import Neighbours, Space
 from gas.movement.sprint import SprintChanged, Sprinting
-from gas.movement.system import Movement, SpeedScaleChanged
+from gas.movement.system import Movement
 from gas.movement.terrain import Terrain, TerrainDefinition
 
 __all__ = [

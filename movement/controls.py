@@ -14,16 +14,15 @@ from gas.errors import GasError, unknown_name
 from gas.movement.bodies import AIRBORNE, TURNING, Bodies
 from gas.movement.pace import Pace
 from gas.movement.places import to_direction, to_parts
+from gas.movement.scales import checked_scales
 from gas.movement.settings import MovementSettings
 from gas.movement.sprint import Sprinting
-from gas.movement.system import MAX_WALK_SPEED, Movement, checked_scales
+from gas.movement.system import MAX_WALK_SPEED, Movement
 from gas.movement.tuning import BASE, OVERRIDE, SCALE, Change, Edit, replacing
 from gas.saving import command
 from gas.system import Rows
 
 SCRIPT_PRIORITY: Final = 100
-FACING_PRIORITY: Final = 1000
-"""For holding the facing against any style. The pace counts as 0, below every override."""
 SCALABLE = (
     *(MAX_WALK_SPEED, "acceleration", "friction", "stop_speed", "air_acceleration", "gravity"),
     *("dash_speed", "turn_rate", "step_height"),

@@ -22,6 +22,7 @@ class Grid:
         self.top = top
         self.smooth = False  # whether heights blend between the cells' centres
         self.level = True  # whether every height is 0
+        self.steepest = 0.0  # no smooth slope has more rise over run than this
         self.heights = vec[float]()
         self.barriers = vec[float]()  # the height that it takes to enter; a wall's is infinite
         self.friction = vec[float]()

@@ -283,7 +283,7 @@ def is_steep(tuning: MotorTuning, rise_x: float, rise_y: float) -> bool:
 
 def is_cliff(grid: Grid, tuning: MotorTuning, x: float, y: float, z: float) -> bool:
     """Whether going there would climb a slope that is too steep."""
-    if not grid.smooth:
+    if not grid.smooth or grid.steepest <= tuning.steepest:
         return False
     height, rise_x, rise_y = grid.ground(x, y, tuning.radius)
     return height > z + 1e-9 and is_steep(tuning, rise_x, rise_y)

@@ -11,7 +11,7 @@ from gas.engine.columns import DERIVED, CountColumn, FloatColumn, ObjectColumn
 from gas.engine.records import Attribute, Rule
 from gas.engine.state import Engine
 from gas.engine.vectors import TOLERANCE
-from gas.movement.bodies import AIRBORNE, Bodies
+from gas.movement.bodies import AIRBORNE, TURNING, Bodies
 from gas.movement.records import MotorTuning, SprintTuning
 
 FASTEST: Final = 1e12
@@ -97,24 +97,25 @@ class Pace:
         strengths, flags, sprints = self.bodies.strength.v, self.bodies.flags.v, self.sprints.v
         ruled, switched = self.rule is not None, vec[i64]()
         for row in rows:
-            was_sprinting, eager = gaits[row] == SPRINTING, False
+            was_sprinting, eager, goal = gaits[row] == SPRINTING, False, 0.0
             sprint: SprintTuning | None = sprints[row]
             if sprint is not None:
                 if ruled:
                     eager = self.ruling.v[row] != 0
                 else:
                     eager = self.check(row, sprint, was_sprinting) == PASSED
+                goal = 1.0 if eager and sprint.has_pace else 0.0
                 # In the air, the pace of the take-off holds.
-                if blends[row] != (1.0 if eager else 0.0) and flags[row] & AIRBORNE == 0:
-                    blends[row] = eased(blends[row], eager, sprint.blend_step)
+                if blends[row] != goal and flags[row] & AIRBORNE == 0:
+                    blends[row] = eased(blends[row], goal > 0.0, sprint.blend_step)
             top = tops[row] = self.max_speed(row)
             gait: i32 = STANDING
             if top > 0.0 and eager and (strengths[row] > 0.0 or flags[row] & AIRBORNE != 0):
                 gait = SPRINTING
             elif top > 0.0 and strengths[row] > 0.0:
                 gait = WALKING
-            at_pace = blends[row] == (1.0 if eager else 0.0) and gait == gaits[row]
-            self.note_steadiness(row, at_pace and flags[row] == 0 and not ruled)
+            at_pace = blends[row] == goal and gait == gaits[row]
+            self.note_steadiness(row, at_pace and flags[row] & TURNING == 0 and not ruled)
             gaits[row] = gait
             if (gait == SPRINTING) != was_sprinting:
                 switched = append(switched, row)

@@ -70,6 +70,7 @@ class SprintTuning(Tuning):
         # The pace of a full sprint is `speed`, plus `multiplier` times the walk.
         self.speed = 0.0
         self.multiplier = 1.0
+        self.has_pace = True  # False if an effect gives the speed instead
         self.blend_step = 1.0
         self.min_strength = 0.0
         self.min_cosine = -1.0

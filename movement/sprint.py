@@ -84,6 +84,7 @@ class Sprinting(TunedSystem):
             tuning.multiplier = settings.multiplier
         elif settings.effect is None:
             tuning.multiplier, tuning.speed = 0.0, settings.speed
+        tuning.has_pace = settings.effect is None
         if settings.blend:
             tuning.blend_step = 1 / self.world.tick_rate / settings.blend
         # A stick at rest never passes, even with a minimum of 0.

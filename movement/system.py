@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from librt.vecs import vec
 
-from gas.component import component_in
 from gas.engine import tags
-from gas.engine.channels import NO_TOPICS
 from gas.engine.columns import PLAIN, FloatColumn
 from gas.engine.records import Attribute, Tag
 from gas.engine.timers import to_seconds, to_units
-from gas.engine.vectors import FloatArray, float_array, int_array, to_floats, to_ints, to_number
+from gas.engine.vectors import FloatArray
 from gas.errors import GasError, Problem
-from gas.events import Event
-from gas.movement import records
+from gas.movement import records, scales
 from gas.movement.attributes import lacking, with_attributes
 from gas.movement.bodies import AIRBORNE, CLAIMED, TURNING, Bodies
 from gas.movement.collision import Collide, advance_through
@@ -45,14 +41,6 @@ FACINGS = {
     "movement": records.FACES_MOVEMENT,
     "camera": records.FACES_CAMERA,
 }
-
-
-@dataclass(slots=True)
-class SpeedScaleChanged(Event):
-    """The combination of a character's speed scales changed."""
-
-    old: float
-    new: float
 
 
 class Movement(TunedSystem):
@@ -85,7 +73,9 @@ class Movement(TunedSystem):
         self.pace = Pace(self, self.bodies, walk_speed)
         self.members.columns.append(self.pace.sprints)
         self.motor = Motor(self.bodies, self.pace, to_seconds(engine.tick_length), self.tag_air)
-        self.speed_scale_changed: Signal[SpeedScaleChanged] = self.signal("speed_scale_changed")
+        self.speed_scale_changed: Signal[scales.SpeedScaleChanged] = self.signal(
+            "speed_scale_changed"
+        )
         self.spawn_options = {**self.spawn_options, "position": self.open_places}  # type: ignore[misc]
         self._airborne = engine.tag("State.Airborne")
         self._dashing = engine.tag("State.Dashing")
@@ -145,10 +135,10 @@ class Movement(TunedSystem):
         tuning.speed_override, factors = stacked(changes, MAX_WALK_SPEED, -1.0)
         tuning.scales = vec[float](factors)
         tuning.harshest_only = settings.combine == "harshest"
-        scales = {self.engine.tag(name): scale for name, scale in settings.tag_scales.items()}
-        scales |= dict.fromkeys(map(self.engine.tag, settings.held_by), 0.0)
-        tuning.tag_scales = [records.TagScale(tag, scale) for tag, scale in scales.items()]
-        for tag in scales:
+        by_tag = {self.engine.tag(name): scale for name, scale in settings.tag_scales.items()}
+        by_tag |= dict.fromkeys(map(self.engine.tag, settings.held_by), 0.0)
+        tuning.tag_scales = [records.TagScale(tag, scale) for tag, scale in by_tag.items()]
+        for tag in by_tag:
             if self.rescale not in tag.watchers:
                 tag.watchers.append(self.rescale)
         return tuning
@@ -274,28 +264,7 @@ class Movement(TunedSystem):
 
     def rescale(self, rows: Rows, quietly: bool = False) -> None:
         """Combine the scales again, after a change to a tag or to the settings."""
-        rows, pace = self.living(rows), self.pace
-        combine = None if self.combine_scales is None else self._combine
-        old, new = pace.scale.read(rows), float_array(pace.combined_scales(rows, combine))
-        changed = old != new
-        if not changed.any():
-            return
-        rows, old, new = to_ints(int_array(rows)[changed]), old[changed], new[changed]
-        pace.scale.write(rows, new)
-        channel = self.speed_scale_changed.channel
-        for i in channel.heard(NO_TOPICS, rows) if channel.listening and not quietly else ():
-            entity = component_in(self.engine, rows[i])
-            channel.post(SpeedScaleChanged(entity, self.world.time, float(old[i]), float(new[i])))
-        if self.apply_scale is not None:
-            factors = self.apply_scale(self.world.crowd_in(rows), new)
-            new = float_array(checked_scales(factors, len(rows), "the result of apply_scale"))
-        pace.factor.put(rows, vec[float](new))
-        self.bodies.stir(rows)
-
-    def _combine(self, scales: list[float]) -> float:
-        combine: Any = self.combine_scales
-        what = "the result of combine_scales"
-        return checked_scales(to_number(combine(scales), what), 1, what)[0]
+        scales.recombine(self, self.living(rows), quietly)
 
     # Members.
 
@@ -334,11 +303,3 @@ class Movement(TunedSystem):
         self.pace.scale.fill(rows, 1.0)
         self.pace.factor.fill(rows, 1.0)
         self.rescale(rows, quietly=True)
-
-
-def checked_scales(value: Any, count: int, what: str) -> vec[float]:
-    numbers = to_floats(value, count, what)
-    array = float_array(numbers)
-    for wrong in array[(array < 0) | (array > FASTEST)][:1]:
-        raise GasError(f"{what} must be from 0 to {FASTEST:g}, not {wrong:g}")
-    return numbers

@@ -55,6 +55,8 @@ class Terrain:
         self.shape: tuple[int, int] = self.walls.shape
         grid = self.grid = Grid(self.shape[1], self.shape[0], self.cell_size, left, top)
         grid.smooth, grid.level = self.smooth, not self.heights.any()
+        rises = (abs(np.diff(self.heights, axis=axis)).max(initial=0) for axis in (0, 1))
+        grid.steepest = float(sum(rise * rise for rise in rises) ** 0.5 / self.cell_size)
         barriers = np.where(self.walls, np.inf, -np.inf if smooth else self.heights)
         grid.heights, grid.barriers, grid.friction, grid.grip = (
             vec[float](layer.ravel())

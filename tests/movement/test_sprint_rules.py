@@ -1,7 +1,7 @@
 import pytest
 from pytest import approx
 
-from gas import GasError, Reason
+from gas import EventLog, GasError, Reason
 from gas.movement import CharacterMovementComponent, Sprinting
 
 
@@ -192,6 +192,14 @@ def test_a_sprint_runs_to_empty_and_starts_again_at_10(fighter):
     assert [on for on, _ in changes] == [False, True]
     assert [time for _, time in changes] == approx([10, 10 + 1.5 + 10 / 15])
     assert mover.is_sprinting and 0 < entity["Stamina"] < 10
+
+
+def test_the_event_log_shows_a_sprints_story(fighter):
+    world, entity, _ = fighter
+    with EventLog(world) as log:
+        entity.add_tag("State.Blocking")
+        world.step()
+    assert "speed_scale_changed" in str(log) and "sprint_changed" in str(log)
 
 
 def test_without_stamina_a_sprint_is_free(spawn):

@@ -4,6 +4,7 @@ from pytest import approx
 
 from gas import GasError
 from gas.effects import has_enough_stamina, stamina_percent, tune_stamina
+from gas.movement import CharacterMovementComponent, MotionAttributeSet
 
 DEFAULTS = {
     "WalkSpeed": 600,
@@ -52,6 +53,22 @@ def test_a_games_own_set_is_found_by_name(spawn):
     entity.add_tag("State.SprintRequested")
     world.advance(1)
     assert mover.speed == approx(150)
+
+
+def test_the_sets_hooks_run_before_the_mover_sees_a_change(spawn):
+    seen = []
+
+    class Capped(MotionAttributeSet):
+        def pre_attribute_change(self, entity, attribute, value):
+            return min(value, 700) if attribute == "WalkSpeed" else value
+
+        def post_attribute_change(self, entity, attribute, old, new):
+            seen.append(CharacterMovementComponent.of(entity).max_walk_speed)
+
+    keys = {"attribute_sets": ["Capped"], "movement": {}}
+    _, entity, _ = spawn(None, code={"attribute_sets": [Capped]}, **keys)
+    entity.apply("SprintBoost", set_by_caller={"Data.Sprint.Speed": 300})
+    assert seen == [700]
 
 
 def test_a_sprint_can_spend_another_pool_and_leaves_the_rest_alone(spawn):
