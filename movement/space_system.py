@@ -106,6 +106,8 @@ class SpaceSystem(System):
 
     def on_install(self, rows: Rows) -> None:
         self._index = None
+        if len(self.movement.members.among(rows)) < len(rows):
+            raise GasError("an entity that is in space has no movement")
         if self.teams.in_use:
             to_teams(self.teams.read(rows), len(rows))
 

@@ -126,6 +126,8 @@ def require_numbers(engine: Engine, column: FloatColumn, packed: bytes) -> None:
 def _limits(engine: Engine, column: Column, field: str) -> tuple[int, int]:
     if column.meaning in engine.catalog.library.sections:
         return 0, len(engine.catalog.library.sections[column.meaning])
+    if column.name.endswith(".member"):
+        return 0, 1
     if isinstance(column, CountColumn):
         return (0, MOST_LOOSE) if column.name.startswith("tags/") else (-(2**31), 2**31 - 1)
     return LIMITS.get(field) or LIMITS_OF_MEANINGS.get(column.meaning, (-(2**63), 2**63 - 1))

@@ -84,6 +84,8 @@ def numbers(*values):
         ("entities", "attributes/Health/base", b"123", "an item for each row"),
         ("entities", "tags/Mood.Calm/loose", numbers(2**30), "loose"),
         ("entities", "tags/Mood.Calm/total", numbers(1), "no column"),
+        ("entities", "mail.member", numbers(-2), "member"),
+        ("entities", "space.member", numbers(1), "movement"),
         ("entities", "last_serial", numbers(1), "serial too high"),
         ("effects", "period", numbers(1), "too short a period"),
         ("effects", "serial", numbers(2), "out of order"),
