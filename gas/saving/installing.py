@@ -124,9 +124,10 @@ def all_or_nothing(world: World) -> Iterator[None]:
     except BaseException as error:
         engine.outbox, engine.reactions, engine.error = [], [], None
         rewind(world, before)
-        if isinstance(error, GasError) or not isinstance(error, Exception):
+        if isinstance(error, StateError) or not isinstance(error, Exception):
             raise
-        raise StateError(f"it does not fit this world: {error!r:.200}") from error
+        why = str(error) if isinstance(error, GasError) else f"{error!r:.200}"
+        raise StateError(f"the state does not fit this world: {why}") from error
     engine.deliver()
     engine.raise_error()
 

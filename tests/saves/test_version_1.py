@@ -1,8 +1,8 @@
 """A save in format version 1 must load, and mean the same, in every later release.
 
 Never write the file again. It is what `played()` gave then. Expected values follow from this game's
-own definitions, so that the stock ones can be retuned, and there is no checksum, so that columns can
-be added.
+own definitions, so that the stock ones can be retuned, and there is no checksum, so that columns
+can be added.
 """
 
 from pathlib import Path
