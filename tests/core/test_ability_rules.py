@@ -308,3 +308,29 @@ def test_extends_adds_to_lists_and_overrides_values(play):
     hero.activate("Mega")
     assert (hero["Mana"], hero["Health"], hero["Speed"]) == (95, 80, 101)
     assert hero.cooldown("Mega").total == 1
+
+
+def test_a_name_picks_the_oldest_of_equal_grants():
+    hero = solo(abilities="Cast: {duration: 9}")
+    newer = hero.grant("Cast")
+    hero.activate("Cast")
+    newer.revoke()
+    assert hero.is_running("Cast")
+
+
+def test_an_uncancellable_run_outlasts_other_abilities_but_not_its_own_restart(play):
+    hero = play(
+        abilities="""
+        Firm: {duration: 9, cancellable: false, if_running: restart, owned_tags: X}
+        Hush: {cancel_abilities: Ability}"""
+    )
+    for ability in ("Firm", "Hush", "Firm"):
+        assert hero.activate(ability) and hero.tag_count("X") == 1
+
+
+def test_an_unblockable_ability_ignores_a_block_on_its_input(play):
+    hero = play(
+        effects=EFFECTS, abilities="Cast: {input: Input.Cast, blockable: false, duration: 1}"
+    )
+    hero.apply("Jam")
+    assert hero.press("Input.Cast")

@@ -253,3 +253,13 @@ def test_value_over_runs_another_base_through_the_modifiers(play):
     hero = play(effects=held(Up="multiply: 2"))
     hero.apply("Up")
     assert (hero.value_over("Speed", 7), hero["Speed"]) == (14, 200)
+
+
+def test_each_amount_that_is_added_to_an_integer_is_rounded(play):
+    hero = play(
+        stats="Speed: {default: 100, integer: true}",
+        effects="Up: {modifiers: {attribute: Speed, add: 1.4}}",
+    )
+    for _ in range(3):
+        hero.apply("Up")
+    assert hero["Speed"] == 103

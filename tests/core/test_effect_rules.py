@@ -264,6 +264,7 @@ def test_a_handle_can_be_extended_or_cut_short():
     ended = listen(hero.world.signals.effect_removed, "time", "reason")
     first, second = hero.apply("Timed"), hero.apply("Timed")
     first.extend(1.5)
+    assert (first.remaining, first.duration) == (3.5, 3.5)
     second.extend(-2)
     wait(hero, 9)
     assert ended == [(0, "expired"), (3.5, "expired")]

@@ -99,3 +99,20 @@ def test_the_life_of_an_entity_is_signalled():
     hero.world.despawn(other)
     wait(hero, 10)
     assert (heard, reasons) == (["spawned", "respawned", "ability_ended", "despawned"], ["cleared"])
+
+
+def test_a_pool_that_persists_is_not_refilled(play):
+    hero = play(
+        stats="Health: {default: MaxHealth, max: MaxHealth, persist: true}",
+        effects="Big: {duration: infinite, modifiers: {attribute: MaxHealth, add: 5}}",
+        hero="effects: Big",
+    )
+    hero.set_base("Health", 7)
+    hero.respawn()
+    assert hero["Health"] == 7
+
+
+def test_a_set_grants_each_ability_at_its_own_level():
+    hero = solo(**GAME | {"ability_sets": "Boots: {abilities: {ability: Dash, level: 3}}"})
+    hero.equip("Boots", level=2)
+    assert [grant.level for grant in hero.abilities()] == [1, 3]

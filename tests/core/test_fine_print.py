@@ -43,19 +43,20 @@ def test_a_follow_up_keeps_the_context():
     assert contexts == [[1, 2]]
 
 
-def test_a_stack_follows_only_its_newest_source():
+@pytest.mark.parametrize("removed", [False, True])
+def test_a_stack_follows_only_its_newest_source(removed):
     live = "{attribute: Power, of: source, snapshot: false}"
     modifier = f"{{attribute: Speed, add: {live}}}"
     hero = solo(effects=f"Link: {{duration: 9, stacking: {{}}, modifiers: {modifier}}}")
     old, new, bystander = another(hero), another(hero), another(hero)
     hero.apply("Link", old)
-    hero.apply("Link", new)
     bystander.apply("Link", old)
-    hero.remove("Link")
+    if removed:
+        hero.remove("Link")
     hero.apply("Link", new)
     old.set_base("Power", 1)
     new.set_base("Power", 2)
-    assert (bystander["Speed"], hero["Speed"]) == (101, 102)
+    assert (bystander["Speed"], hero["Speed"]) == (101, 102 if removed else 104)
 
 
 def test_a_stack_has_only_the_newest_specs_tags(play):

@@ -212,3 +212,28 @@ def test_nothing_is_left_on_an_entity_that_a_hook_despawns_in_mid_activation():
     wait(heir, 2)
     assert (heir.tags(), heir.active_abilities(), heir.cooldown("Swap").remaining) == ({}, [], 0)
     assert hero.world.engine.runs.live == hero.world.engine.cooldowns.live == 0
+
+
+@pytest.mark.parametrize("hook", ["post_attribute_change", "post_attribute_base_change"])
+def test_a_value_that_stays_the_same_is_no_change(hook):
+    changes = []
+    hero = hooked(solo, **{hook: lambda self, entity, name, old, new: changes.append(new)})
+    for value in (10, 50, 60):
+        hero.set_base("Focus", value)
+    assert changes == [50]
+
+
+def test_a_meta_attribute_that_is_executed_from_its_own_hook_starts_from_nothing():
+    seen = []
+
+    class Wounds(AttributeSet):
+        Damage = Attribute(meta=True)
+
+        def post_effect_execute(self, entity, change):
+            if change.level == 1:
+                entity.apply("Hit", level=2)
+            seen.append(entity["Damage"])
+
+    effects = "Hit: {modifiers: {attribute: Damage, add: {curve: {1: 10, 2: 3}}}}"
+    solo(classes=[Wounds], effects=effects).apply("Hit")
+    assert seen == [3, 10]

@@ -160,3 +160,11 @@ def test_apply_if_is_tested_again_for_each_stack_and_never_afterwards(play):
     hero.remove_tag("X")
     assert not hero.apply("Up")
     assert hero["Speed"] == 101
+
+
+def test_a_stack_restarts_with_its_newest_duration(play):
+    hero = play(effects="Up: {duration: {set_by_caller: Time}, stacking: {on_expiry: remove_one}}")
+    for seconds in (9, 2):
+        hero.apply("Up", set_by_caller={"Time": seconds})
+    wait(hero, 2)
+    assert ends(hero) == [2]

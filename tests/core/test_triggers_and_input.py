@@ -211,3 +211,9 @@ def test_a_confirmed_target_is_judged_like_any_other():
     hero.press("Input.Confirm", target)
     assert hero.is_running("Aim") and uses(target) == 0
     assert [refusal.reason for refusal in refused] == [Reason.BLOCKED_TAG]
+
+
+def test_one_event_starts_an_ability_once_however_many_triggers_match(play):
+    hero = play(effects=COUNT, abilities="Echo: {triggers: [A, A.B], self_effects: Count}")
+    hero.send_event("A.B.C")
+    assert uses(hero) == 1

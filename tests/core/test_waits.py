@@ -203,3 +203,13 @@ def test_a_press_that_a_run_waits_for_does_not_also_start_it_again(play):
     hero = play(scripts=[Cast])
     assert hero.press("X") and not hero.press("X")
     assert (hero["Mana"], hero.is_running("Cast")) == (99, False)
+
+
+def test_a_wait_on_an_entity_that_has_already_gone_times_out_at_once():
+    def begin(self, **steps):
+        self.world.despawn(self.target)
+        self.wait_tag("X", on=self.target, **steps)
+
+    hero = waiting(solo, begin)
+    hero.activate("Cast", another(hero))
+    assert hero["Power"] == -1
