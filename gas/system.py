@@ -101,6 +101,12 @@ class System:
     def customise(self, customisation: Any) -> None:
         """Take on the `customisation` of the system that this one succeeds."""
 
+    def scenery(self) -> Any:
+        """Plain data that play never changes but a save needs, such as a map; None is nothing."""
+
+    def load_scenery(self, scenery: Any) -> None:
+        """Take that from a save, before there is any member. Check it: it came from a file."""
+
     def targeting(self, settings: Any) -> Targeting:
         """Turn one ability's `targeting_settings` into the functions that the engine calls."""
         raise NotImplementedError

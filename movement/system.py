@@ -25,6 +25,7 @@ from gas.movement.places import to_direction, to_parts
 from gas.movement.settings import MovementSettings
 from gas.movement.terrain import Terrain, TerrainDefinition
 from gas.movement.tuning import BASE, Change, TunedSystem, stacked
+from gas.state import StateError
 
 if TYPE_CHECKING:
     from gas.crowd import Crowd
@@ -46,7 +47,8 @@ FACINGS = {
 class Movement(TunedSystem):
     """Bodies, and the ground that they move on. `world.system(Movement)` gives a world's own.
 
-    The terrain and the hooks belong to the game, like its library, and are in no snapshot.
+    Play changes neither the terrain nor the hooks, so they are in no snapshot. A save has the
+    terrain.
     """
 
     name = "movement"
@@ -205,6 +207,19 @@ class Movement(TunedSystem):
             advance_through(self, self._collide, rows)
         elif len(changed := self.motor.advance(rows)):
             self.tag_air(changed)
+
+    def scenery(self) -> Any:
+        if not self._chosen:
+            return None
+        chosen = self._chosen["terrain"]
+        return {"terrain": chosen.packed() if isinstance(chosen, Terrain) else chosen}
+
+    def load_scenery(self, scenery: Any) -> None:
+        try:
+            stored = scenery["terrain"]
+            self.lay(Terrain.unpacked(stored) if isinstance(stored, dict) else stored)
+        except (GasError, LookupError, TypeError, ValueError) as error:
+            raise StateError(f"its terrain cannot be laid: {error}") from error
 
     def customisation(self) -> Any:
         hooks = {name: getattr(self, name) for name in ("combine_scales", "apply_scale", "collide")}

@@ -20,6 +20,7 @@ from gas.movement.places import to_parts
 from gas.movement.settings import Amount
 
 SMALLEST_CELL = 1e-3
+LAYERS = ("walls", "heights", "friction", "grip")
 
 
 class Terrain:
@@ -64,8 +65,27 @@ class Terrain:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        layers = ("walls", "heights", "friction", "grip", "origin", "smooth")
+        layers = (*LAYERS, "origin", "smooth")
         return partial(Terrain, **{name: getattr(self, name) for name in layers}), (self.cell_size,)
+
+    def packed(self) -> dict[str, Any]:
+        """As plain data. A layer is little-endian doubles, or one number if it is all alike."""
+        packed: dict[str, Any] = {"walls": self.walls.tobytes(), "columns": self.shape[1]}
+        for name in LAYERS[1:]:
+            layer = getattr(self, name).astype("<f8")
+            packed[name] = layer.tobytes() if np.ptp(layer) else float(layer.flat[0])
+        return {**packed, "cell_size": self.cell_size, "origin": self.origin, "smooth": self.smooth}
+
+    @classmethod
+    def unpacked(cls, packed: dict[str, Any]) -> Terrain:
+        def layer(name: str) -> Any:
+            stored, kind = packed[name], "u1" if name == "walls" else "<f8"
+            if not isinstance(stored, bytes):
+                return stored
+            return np.frombuffer(stored, kind).reshape(-1, packed["columns"])
+
+        layers = {name: layer(name) for name in LAYERS}
+        return cls(packed["cell_size"], origin=packed["origin"], smooth=packed["smooth"], **layers)
 
     def __repr__(self) -> str:
         return f"<Terrain of {self.shape[1]} x {self.shape[0]} cells of {self.cell_size:g}>"

@@ -51,6 +51,7 @@ class Saved(Stored):
     data: Any
     legend: Legend
     tables: Any
+    scenery: dict[str, Any] = {}
 
 
 def body_of(stored: Stored) -> dict[str, Any]:
@@ -86,6 +87,7 @@ def saved(world: World) -> Saved:
         data=state.data,
         legend=legend_of(world.engine, state.entities),
         tables=state.entities.tables,
+        scenery={s.name: kept for s in world.systems if (kept := s.scenery()) is not None},
     )
 
 
@@ -161,6 +163,9 @@ def from_saved(
     checking.require(1 / 3600 <= save.tick_rate <= 10_000, "its tick rate is out of range")
     world = kind(library, save.tick_rate)
     names = Renamer(library, renamed)
+    for system in world.systems:
+        if system.name in save.scenery:
+            system.load_scenery(save.scenery[system.name])
     customise(world, customs or {})
     with installing.all_or_nothing(world):
         load_into(world, save, names, drop)
