@@ -53,7 +53,7 @@ class Index:
         asking, radii = int_array(search.asking), float_array(search.radius)
         furthest, found = float(radii.max(initial=0)), int_array(search.results)
         gap = usual_gap()
-        reach = 6 * gap
+        reach = 4.5 * gap
         while len(asking) and 1.5 * reach < furthest:
             self._scan(search, to_ints(asking), NEAREST, reach)
             unanswered = found[asking] == 0
@@ -94,7 +94,8 @@ class Index:
         reach = FURTHEST if len(self.rows) <= FEW else max(reach, SMALLEST_CELL)
         most_cells = 64 + 8 * len(self.rows) / max(questions, 1)
         finest = 2 * reach / math.sqrt(most_cells)
-        fitting = [grid for grid in self._grids if finest <= grid.cell <= 2.5 * reach]
+        coarsest = reach * (5 if 4 * questions < len(self.rows) else 2.5)
+        fitting = [grid for grid in self._grids if finest <= grid.cell <= coarsest]
         if fitting:
             return min(fitting, key=lambda grid: abs(math.log(grid.cell / reach)))
         self._grids.append(Grid(reach, self.rows, self.x, self.y, self.teams))
