@@ -3,7 +3,7 @@
 import math
 from typing import Any, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine import application
@@ -27,29 +27,49 @@ class Reach:
         self.tags: Query | None = None
         self.dead: Tag | None = None  # if the dead will not do
 
-    def refusals(self, rows: vec[i64], aim: Aim, ranges: vec[float]) -> dict[int, Refusal]:
-        found: dict[int, Refusal] = {}
-        xs, ys = self.bodies.x.v, self.bodies.y.v
+    def failures(self, rows: vec[i64], aim: Aim, ranges: vec[float]) -> vec[i64]:
+        """The indices of the casters whose aim will not do."""
+        found = vec[i64]()
         for i in range(len(rows)):
-            row, kind, refusal = rows[i], int_at(aim.kinds, i), None
-            target = self.placed.entities.row_of(int_at(aim.targets, i))
-            if not self.placed.has(row):
-                refusal = Refusal(Reason.NOWHERE, "", "its owner")
-            elif kind == AT_ENTITY and target:
-                refusal = self._unfit(row, target)
-            if refusal is None and (kind == AT_POINT or (kind == AT_ENTITY and target != 0)):
-                dx = (xs[target] if target else float_at(aim.x, i)) - xs[row]
-                dy = (ys[target] if target else float_at(aim.y, i)) - ys[row]
-                if math.sqrt(dx * dx + dy * dy) > float_at(ranges, i) + TOLERANCE:
-                    refusal = Refusal(Reason.OUT_OF_RANGE, "", "")
-                    refusal.needed = math.sqrt(dx * dx + dy * dy)
-                    refusal.available = float_at(ranges, i)
-            if refusal is not None:
-                found[i] = refusal
+            row, target = rows[i], self._target(aim, i)
+            too_far = self._distance(row, target, aim, i) > float_at(ranges, i) + TOLERANCE
+            if too_far or self._unfit(row, target) is not None:
+                found = append(found, i)
         return found
+
+    def refusals(self, rows: vec[i64], aim: Aim, ranges: vec[float]) -> dict[int, Refusal]:
+        """Why, for each of the `failures`."""
+        found: dict[int, Refusal] = {}
+        for i in self.failures(rows, aim, ranges):
+            row, target = rows[i], self._target(aim, i)
+            refusal = self._unfit(row, target)
+            if refusal is None:
+                refusal = Refusal(Reason.OUT_OF_RANGE, "", "")
+                refusal.needed = self._distance(row, target, aim, i)
+                refusal.available = float_at(ranges, i)
+            found[i] = refusal
+        return found
+
+    def _target(self, aim: Aim, index: i64) -> i64:
+        if int_at(aim.kinds, index) != AT_ENTITY:
+            return 0
+        return self.placed.entities.row_of(int_at(aim.targets, index))
+
+    def _distance(self, row: i64, target: i64, aim: Aim, index: i64) -> float:
+        """0 for an aim that is at no place."""
+        bodies = self.bodies
+        if not bodies.x.in_use or (target == 0 and int_at(aim.kinds, index) != AT_POINT):
+            return 0.0
+        dx = (bodies.x.v[target] if target else float_at(aim.x, index)) - bodies.x.v[row]
+        dy = (bodies.y.v[target] if target else float_at(aim.y, index)) - bodies.y.v[row]
+        return math.sqrt(dx * dx + dy * dy)
 
     def _unfit(self, row: i64, target: i64) -> Refusal | None:
         tags, dead, hostile = self.tags, self.dead, self.relation == ENEMIES
+        if not self.placed.has(row):
+            return Refusal(Reason.NOWHERE, "", "its owner")
+        if target == 0:
+            return None
         if not self.placed.has(target):
             return Refusal(Reason.NOWHERE, "", "its target")
         related = is_related(self.relation, self.teams.get(row), self.teams.get(target))

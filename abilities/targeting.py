@@ -92,7 +92,8 @@ class TargetingSystem(System):
     def targeting(self, settings: Any) -> Targeting:
         aiming = Aiming(self.world.system(Space), settings)
         spreads = settings.is_area or settings.chain or settings.seek
-        return Targeting(aiming.check, aiming.spread if spreads else None)
+        screen = None if settings.seek or settings.chain else aiming.screen
+        return Targeting(aiming.check, aiming.spread if spreads else None, screen)
 
 
 class Aiming:
@@ -108,11 +109,16 @@ class Aiming:
             self.reach.relation, self.reach.tags = self.relation, self.tags
             self.reach.dead = None if settings.dead else space.dead
 
+    def _ranges(self, rows: Rows) -> vec[float]:
+        any_distance = self.settings.angle is not None or self.settings.around == "self"
+        return self.space.lengths(FURTHEST if any_distance else self.range, rows)
+
+    def screen(self, rows: Rows, aim: Aim) -> Rows:
+        return self.reach.failures(rows, aim, self._ranges(rows))
+
     def check(self, rows: Rows, aim: Aim) -> dict[int, Refusal]:
         settings = self.settings
-        any_distance = settings.angle is not None or settings.around == "self"
-        ranges = self.space.lengths(FURTHEST if any_distance else self.range, rows)
-        refusals = self.reach.refusals(rows, aim, ranges)
+        refusals = self.reach.refusals(rows, aim, self._ranges(rows))
         if settings.seek or settings.chain:
             kinds, targets = self._targets(rows, aim)
             lacking = kinds == AT_NOTHING if settings.is_area else kinds != AT_ENTITY

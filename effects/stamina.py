@@ -136,8 +136,9 @@ class StaminaRules(TunedSystem):
         engine, effects = self.engine, self.engine.effects
         self.rates.crossing.stop(rows)
         for tuning, group in self.groups(rows):
-            slots = int_array(effects.in_order(effects.of_all(group)))
-            own = np.isin(slots, self.rates.slot.read(group))
+            held = effects.in_order(effects.of_all(group))
+            slots = int_array(held)
+            own = slots == self.rates.slot.read(gather_ints(effects.owner.v, held))
             for part in (slots[~own], slots[own]):
                 for run in batching.effect_runs(engine, to_ints(part)):
                     effect = engine.effect_in(run[0])

@@ -57,10 +57,11 @@ def activate_each(
 def _attempts(entities: Controls, abilities: Any, target: object, values: object) -> list[Attempt]:
     if isinstance(abilities, str) or not isinstance(abilities, Iterable):
         raise GasError(f"give the abilities as a list of names, not {abilities!r:.60}")
-    attempts = [entities.attempt_of(ability, target, values) for ability in abilities]
-    if attempts and (aim := attempts[0].aim).kinds == ENTITY_KIND and 0 in aim.targets:
+    aim = entities.aim_of(target, len(entities.current_rows()))
+    attempts = [entities.attempt_of(ability, None, values) for ability in abilities]
+    if aim.kinds == ENTITY_KIND and 0 in aim.targets:
         # An empty place is no target, so that one call serves abilities with and without one.
         aim.kinds = to_ints(np.where(int_array(aim.targets) == 0, AT_NOTHING, AT_ENTITY))
-        for attempt in attempts:
-            attempt.aim = aim
+    for attempt in attempts:
+        attempt.aim = aim
     return attempts

@@ -108,7 +108,9 @@ def _ready(engine: "Engine", attempt: Attempt) -> Attempt:
             attempt.refuse(engine, i, Refusal(Reason.NO_AUTHORITY, ability.name, "start it"))
     for i in range(len(rows)):
         if granted[grants[i]] == 0 or (len(leaving) and leaving[grants[i]]):
-            if engine.entities.token.v[rows[i]] == 0:
+            if not attempt.explains(engine):
+                attempt.refuse(engine, i, None)
+            elif engine.entities.token.v[rows[i]] == 0:
                 attempt.refuse(engine, i, Refusal(Reason.DESPAWNED, ability.name, "the owner"))
             else:
                 attempt.refuse(engine, i, Refusal(Reason.NOT_GRANTED, ability.name, ""))
@@ -134,10 +136,14 @@ def _judge(engine: "Engine", attempt: Attempt) -> Spec | None:
         or ability.cancel_if is not None
         or _any_in_use(ability.blocked)
     ):
+        explains = attempt.explains(engine)
         for i in range(len(rows)):
-            refusal = tag_refusal(ability, rows[i])
-            if refusal is not None:
-                attempt.refuse(engine, i, refusal)
+            if not explains and _has_any(ability.blocked, rows[i]):
+                attempt.refuse(engine, i, None)
+            elif not attempt.is_refused(i):
+                refusal = tag_refusal(ability, rows[i])
+                if refusal is not None:
+                    attempt.refuse(engine, i, refusal)
     aimed = attempt.aim is not NO_AIM or (ability.needs_target and not attempt.asking)
     if aimed or blockable or ability.needs_run or ability.source_tags is not None:
         for i in range(len(rows)):
@@ -150,7 +156,13 @@ def _judge(engine: "Engine", attempt: Attempt) -> Spec | None:
 
 def _refuse_out_of_reach(engine: "Engine", attempt: Attempt) -> None:
     targeting = attempt.ability.targeting
-    if targeting is not None and not (attempt.asking and attempt.aim is NO_AIM):
+    if targeting is None or (attempt.asking and attempt.aim is NO_AIM):
+        return
+    screen = targeting.screen
+    if screen is not None and not attempt.explains(engine):
+        for failed in screen(attempt.rows, attempt.aim):
+            attempt.refuse(engine, failed, None)
+    else:
         for index, bad_aim in targeting.check(attempt.rows, attempt.aim).items():
             attempt.refuse(engine, index, bad_aim)
 
@@ -162,6 +174,13 @@ def refuse_bad_aims(engine: "Engine", attempt: Attempt) -> None:
         if refusal is not None:
             attempt.refuse(engine, i, refusal)
     _refuse_out_of_reach(engine, attempt)
+
+
+def _has_any(tags: list[Tag], row: i64) -> bool:
+    for tag in tags:
+        if tag.on(row):
+            return True
+    return False
 
 
 def _any_in_use(tags: list[Tag]) -> bool:

@@ -92,12 +92,15 @@ class Targeting:
     `check(rows, aim)` gives a refusal for the index of each caster whose aim will not do.
     `spread(rows, aim)`, if there is one, says whom the target effects land on: for each hit, the
     caster's index into `rows`, the row that is hit, and its SetByCaller value `Data.Falloff`.
+    `screen(rows, aim)`, if there is one, gives just `check`'s indices, for when nobody asks why.
     """
 
     def __init__(
         self,
         check: Callable[[vec[i64], Aim], dict[int, Refusal]],
         spread: Callable[[vec[i64], Aim], tuple[vec[i64], vec[i64], vec[float]]] | None,
+        screen: Callable[[vec[i64], Aim], vec[i64]] | None = None,
     ) -> None:
         self.check = check
+        self.screen = screen
         self.spread = spread

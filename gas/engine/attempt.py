@@ -48,6 +48,10 @@ class Attempt:
                 engine.report.ability_refused(self.rows[index], refusal)
         self.refused[index] = True
 
+    def explains(self, engine: "Engine") -> bool:
+        """Whether anybody could read a refusal. A crowd's call gives only a yes or a no."""
+        return len(self.rows) == 1 or (engine.channels.ability_refused.listening and not self.quiet)
+
     def is_refused(self, index: i64) -> bool:
         return len(self.refused) > 0 and self.refused[index]
 

@@ -101,11 +101,13 @@ def refuse_waiting(engine: "Engine", attempt: Attempt) -> None:
     ability, rows, pool = attempt.ability, attempt.rows, engine.cooldowns
     shared, now = ability.cooldown_effect is not None, engine.now
     slots, ready_at = pool.find_each(rows, pool.ability, ability.number), pool.ready_at.v
-    explains = len(rows) == 1 or engine.channels.ability_refused.listening
+    explains = attempt.explains(engine)
     for i in range(len(rows)):
         if (shared or ready_at[slots[i]] > now) and charges_of(engine, ability, rows[i]) == 0:
-            refusal = Refusal(Reason.COOLDOWN, ability.name, "")
-            refusal.remaining = time_left(engine, ability, rows[i])[0] if explains else 0.0
+            refusal = None
+            if explains:
+                refusal = Refusal(Reason.COOLDOWN, ability.name, "")
+                refusal.remaining = time_left(engine, ability, rows[i])[0]
             attempt.refuse(engine, i, refusal)
 
 

@@ -80,7 +80,9 @@ def _refuse_short(
         by_base = is_finite(floor) and bases[i] < currents[i]
         floor, left = floor if is_finite(floor) else 0.0, bases[i] if by_base else currents[i]
         if left < floor - TOLERANCE:
-            had = attribute.base.v[row] if by_base else attribute.current.v[row]
-            refusal = Refusal(Reason.COST, attempt.ability.name, attribute.name)
-            refusal.needed, refusal.available = had - left, had - floor
+            refusal = None
+            if attempt.explains(engine):
+                had = attribute.base.v[row] if by_base else attribute.current.v[row]
+                refusal = Refusal(Reason.COST, attempt.ability.name, attribute.name)
+                refusal.needed, refusal.available = had - left, had - floor
             attempt.refuse(engine, i, refusal)
