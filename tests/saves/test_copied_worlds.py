@@ -58,9 +58,10 @@ def test_another_worlds_snapshot_can_be_restored(carry):
         World(load()).restore(snapshot)
 
 
-def test_snapshots_of_a_large_world_stay_apart_though_they_share_columns():
+def test_snapshots_of_a_large_world_stay_apart_though_they_share_columns(monkeypatch):
+    monkeypatch.setattr("gas.state.SHARING_FROM", 10)
     world = World(LIBRARY)
-    horde, history = world.spawn_many("Goblin", 10_000), []
+    horde, history = world.spawn_many("Goblin", 20), []
     for change in (
         lambda: horde[-1].set_base("Ward", -0.0),
         lambda: horde[-1].set_base("Health", 1),

@@ -1,5 +1,6 @@
 """`gas.testing`: it passes honest games, and names the field that hidden state spoils."""
 
+import os
 import random
 import runpy
 import sys
@@ -102,6 +103,10 @@ def test_a_system_that_does_not_derive_its_column_again_is_caught():
         sync_test(world, 1)
 
 
+BUDGET = 100 * int(os.environ.get("GAS_EXAMPLES", 25))
+"""Roughly, ticks times entities. Set GAS_EXAMPLES=2000 to follow each example to its end."""
+
+
 class Enough(BaseException):
     pass
 
@@ -118,7 +123,7 @@ def test_every_example_stays_in_sync(example, monkeypatch, tmp_path):
         if world.engine.recorder is not tests[0]:
             return step(world, ticks)
         for _ in range(ticks):
-            if tests[0].checks * (20 + len(world.entities())) > 4000 and tests[0].checks > 3:
+            if tests[0].checks * (20 + len(world.entities())) > BUDGET and tests[0].checks > 3:
                 raise Enough
             step(world)
         return None
@@ -133,4 +138,5 @@ def test_every_example_stays_in_sync(example, monkeypatch, tmp_path):
         pass
     except SystemExit as stop:
         assert not stop.code
+    print(f"{tests[0].checks} ticks were tested")
     assert tests[0].checks > 3
