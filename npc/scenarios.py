@@ -20,6 +20,7 @@ from gas.npc.scenario_definitions import (
     settings_of,
     teams_of,
 )
+from gas.saving import command
 from gas.system import Rows, System
 from gas.world import World
 
@@ -77,6 +78,7 @@ class Scenarios(System):
         for name in library.sections["scenarios"]:
             yield from scenario_faults(library, name)
 
+    @command
     def start(self, name: str, take_over: bool = False) -> dict[str, Crowd]:
         """Lay a scenario's terrain and spawn its groups, which it returns by name."""
         if "terrain" in (scenario := self._entries[name]).model_fields_set:
@@ -96,6 +98,7 @@ class Scenarios(System):
         group = self._entries[name].named_groups.spelling(group)
         return self.spawn_copies(name, np.zeros((1, 2)), take_over, only=group)[group]
 
+    @command
     def spawn_copies(
         self,
         name: str,
