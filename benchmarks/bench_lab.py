@@ -60,7 +60,7 @@ def single(steps):
 
     def play():
         env.reset(seed=0)
-        ends.extend(env.step(step % 72)[2] for step in range(steps))
+        ends.extend(env.step(step % env.action_space.n)[2] for step in range(steps))
 
     time = best(play, 3)
     check(any(ends), "an episode ended")

@@ -102,6 +102,9 @@ class GroupDefinition(Definition):
     player: bool = Field(
         default=False, description="A person or a policy may take over from its brain and inputs."
     )
+    choices: Many[AbilityName] | None = Field(
+        default=None, description="The abilities that a policy chooses from. Absent, its own."
+    )
 
 
 class ScenarioDefinition(Definition):

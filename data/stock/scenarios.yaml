@@ -36,5 +36,5 @@ scenarios:
     tick_rate: 10
     terrain: null
     groups:
-      Caster: {archetype: Caster, position: [0, 0], spread: 600, player: true}
-      Hunter: {archetype: Hunter, position: [0, 0], spread: 600, player: true}
+      Caster: {archetype: Caster, spread: 600, player: true, choices: [Bolt, Dash]}
+      Hunter: {archetype: Hunter, spread: 600, player: true, choices: [Strike, Dash]}

@@ -12,8 +12,10 @@ from gas.errors import GasError
 from gas.names import Names
 
 if TYPE_CHECKING:
+    from gas.definitions import AbilityDefinition
     from gas.engine.vectors import BoolArray, IntArray
     from gas.library import Library
+    from gas.npc.scenario_definitions import GroupDefinition
 
 DIAGONAL = 0.5**0.5
 STICK_X = np.array([0, 1, DIAGONAL, 0, -DIAGONAL, -1, -DIAGONAL, 0, DIAGONAL])
@@ -57,17 +59,16 @@ class Actions:
         return allowed.repeat(MOVES, axis=1)
 
 
-def choosable_abilities(library: Library, archetypes: Sequence[str]) -> list[str]:
-    """What some archetypes start with, but for what is held down, or starts by itself."""
-    found: dict[str, None] = {}
-    for kind in (library.archetypes[name] for name in archetypes):
-        sets = (library.ability_sets[name].abilities for name in kind.ability_sets)
-        for grant in (grant for grants in (kind.abilities, *sets) for grant in grants):
-            name, ability = (
-                library.abilities.spelling(grant.ability),
-                library.abilities[grant.ability],
-            )
-            is_held = ability.duration == "held" or ability.input == "Input.Sprint"
-            if not (is_held or ability.passive or ability.triggers):
-                found[name] = None
-    return list(found)
+def choices_of(library: Library, group: GroupDefinition) -> list[str]:
+    """Its `choices`; or what it starts with, but for what is held down or starts by itself."""
+    if group.choices is not None:
+        return list(group.choices)
+    kind = library.archetypes[group.archetype]
+    sets = (library.ability_sets[name].abilities for name in kind.ability_sets)
+    own = (grant.ability for grants in (kind.abilities, *sets) for grant in grants)
+    return [name for name in own if _is_chosen(library.abilities[name])]
+
+
+def _is_chosen(ability: AbilityDefinition) -> bool:
+    is_held = ability.duration == "held" or ability.input == "Input.Sprint"
+    return not (is_held or ability.passive or ability.triggers)

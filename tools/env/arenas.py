@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
 from gas.data import load
-from gas.engine.vectors import BoolArray, FloatArray
+from gas.engine.vectors import BoolArray, FloatArray, IntArray
 from gas.errors import GasError
 from gas.library import Library
 from gas.movement import CrowdMovement, Movement
 from gas.npc.scenario_definitions import MOST_ENTITIES, ScenarioDefinition, settings_of
 from gas.npc.scenarios import Scenarios
-from gas.tools.env.actions import Actions, choosable_abilities
+from gas.tools.env.actions import Actions, choices_of
 from gas.tools.env.layout import lay_out
 from gas.tools.env.views import View, usual_observations, usual_rewards
 from gas.tools.runs import pools_of, sides_of
@@ -39,6 +40,17 @@ class Step(NamedTuple):
     rewards: FloatArray
     terminated: BoolArray
     truncated: BoolArray
+
+
+@dataclass
+class Squad:
+    """One group of agents, over every arena."""
+
+    rows: slice
+    columns: list[int]
+    """The abilities that it chooses from, as places in the actions' list."""
+    settings: dict[str, Any]
+    crowd: Crowd = field(init=False)
 
 
 class Arenas:
@@ -78,10 +90,7 @@ class Arenas:
         self.observe, self.reward = observe, reward
         self.agent_groups = self._agent_groups(agents)
         self._seat_members()
-        kinds = [self.scenario.groups[name].archetype for name in self.agent_groups]
-        abilities = choosable_abilities(library, kinds) if abilities is None else abilities
-        abilities = [abilities] if isinstance(abilities, str) else abilities
-        self.actions = Actions([library.abilities.spelling(name) for name in abilities])
+        self._offer(abilities)
         self._find_pools()
         self.origins, self._terrain = lay_out(library, self.scenario, self.count, gap)
         self._observed: tuple[int, ...] | None = None
@@ -125,6 +134,21 @@ class Arenas:
         self.are_enemies = np.take_along_axis(hostile, self.enemies, axis=1)
         self.ids = np.zeros((members, self.count), np.int64)
 
+    def _offer(self, abilities: Sequence[str] | None) -> None:
+        """Gather what each group of agents can choose into one list of actions."""
+        offered: list[str] = []
+        self.squads: list[Squad] = []
+        for name in self.agent_groups:
+            group, seats = self.scenario.groups[name], self._seats[name]
+            given = choices_of(self.library, group) if abilities is None else abilities
+            given = [given] if isinstance(given, str) else given
+            own = list(dict.fromkeys(map(self.library.abilities.spelling, given)))
+            offered += [ability for ability in own if ability not in offered]
+            rows = slice(seats.start * self.count, seats.stop * self.count)
+            columns = [offered.index(ability) for ability in own]
+            self.squads.append(Squad(rows, columns, settings_of(self.library, group)))
+        self.actions, self.size = Actions(offered), len(self.agent_names) * self.count
+
     def _find_pools(self) -> None:
         library, groups = self.library, self.scenario.groups
         self.pools: dict[str, Any] = {}
@@ -164,14 +188,17 @@ class Arenas:
             self.ids[self._seats[name], arenas] = crowd.ids.reshape(len(arenas), -1).T
         self.ticks[arenas], self.ended[arenas] = 0, False
         self.everybody: Crowd = world.crowd(self.ids.ravel())
-        self.agents: Crowd = world.crowd(self.ids[: len(self.agent_names)].ravel())
+        for squad in self.squads:
+            squad.crowd = world.crowd(self.ids.ravel()[squad.rows])
+
+    @property
+    def agents(self) -> Crowd:
+        return self.everybody[: self.size]
 
     def step(self, actions: npt.ArrayLike) -> Step:
         """Act, and let time pass. An arena whose episode ended resets instead, for no reward."""
-        chosen, table = self.actions.checked(actions, len(self.agents)), self.actions
-        for name in self.agent_groups:
-            self._move(name, chosen)
-        self.agents.activate_each(table.abilities, table.ability[chosen], self.view.targets)
+        chosen = self.actions.checked(actions, self.size)
+        self._act(chosen)
         self.world.step(self.ticks_per_step)
         self.ticks += self.ticks_per_step
         fresh, per_arena = self.ended.copy(), len(self.agent_names)
@@ -193,15 +220,20 @@ class Arenas:
         )
         return Step(self._observations(), np.where(fresh, 0, rewards), terminated, truncated)
 
-    def _move(self, group: str, chosen: Any) -> None:
-        seats, table = self._seats[group], self.actions
-        part = slice(seats.start * self.count, seats.stop * self.count)
-        crowd = self.agents if len(self.agent_groups) == 1 else self.agents[part]
-        settings: dict[str, Any] = settings_of(self.library, self.scenario.groups[group])
-        if Movement.name in settings:
-            CrowdMovement.of(crowd).move(table.stick_x[chosen[part]], table.stick_y[chosen[part]])
-        if "sprint" in settings:
-            crowd.set_tag(settings["sprint"].request_tag, table.sprint[chosen[part]])
+    def _act(self, actions: IntArray) -> None:
+        table, view = self.actions, self.view
+        for squad in self.squads:
+            chosen, settings = actions[squad.rows], squad.settings
+            if Movement.name in settings:
+                CrowdMovement.of(squad.crowd).move(table.stick_x[chosen], table.stick_y[chosen])
+            if "sprint" in settings:
+                squad.crowd.set_tag(settings["sprint"].request_tag, table.sprint[chosen])
+        for squad, targets in zip(self.squads, view.squad_targets, strict=True):
+            wanted = table.ability[actions[squad.rows]]
+            for column in squad.columns:
+                ready = np.flatnonzero((wanted == column) & view.usable[squad.rows, column])
+                if len(ready):
+                    squad.crowd[ready].activate_each([table.abilities[column]], 0, targets[ready])
 
     def action_masks(self) -> npt.NDArray[np.int8]:
         """A row for each agent, with 1 for each action whose ability would start now."""
@@ -209,7 +241,7 @@ class Arenas:
 
     def _observations(self) -> Observations:
         seen = np.asarray(self.observe(self.view), np.float32)
-        rows = len(self.agents)
+        rows = self.size
         if seen.ndim < 2 or seen.shape != (rows, *(self._observed or seen.shape[1:])):
             raise GasError(
                 f"observe must return {rows} rows, of one shape each time; not shape {seen.shape}"

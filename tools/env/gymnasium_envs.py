@@ -95,7 +95,7 @@ class ArenaVectorEnv(VectorEnv[Observations, Any, Any]):
     ) -> None:
         refuse_rendering(render_mode)
         self.arenas = Arenas(num_envs, library, scenario, **options)
-        self.num_envs = len(self.arenas.agents)
+        self.num_envs = self.arenas.size
         self.single_observation_space, self.single_action_space = spaces_of(self.arenas)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)

@@ -30,10 +30,9 @@ class View:
 
     def __init__(self, arenas: Arenas, health_before: FloatArray | None = None) -> None:
         self.arenas, self.world = arenas, arenas.world
-        self.agents: Crowd = arenas.agents
         self._rows = arenas.everybody.current_rows()
         self._shape = arenas.ids.shape  # members by arenas, the agents first
-        self._size = len(self.agents)
+        self._size = arenas.size
         self._living = is_alive(arenas.everybody).reshape(self._shape)
         bodies = self.world.system(Movement).bodies
         self._x, self._y = self._read(bodies.x), self._read(bodies.y)
@@ -45,11 +44,14 @@ class View:
             self._lost = np.maximum(health_before - self.all_health, 0).reshape(self._shape)
         self._nearest, self.has_target = self._find_targets()
         self.alive: BoolArray = self._living.ravel()[: self._size]
-        found = int_array(self._rows)[self._nearest] * self.has_target
-        self.targets: Crowd = self.world.crowd_in(to_ints(found))
-        """The nearest living enemy in the agent's arena, or an empty place."""
-        self.usable: BoolArray = self.agents.usable(arenas.actions.abilities, self.targets)
+        found = self._target_rows = int_array(self._rows)[self._nearest] * self.has_target
+        self.squad_targets = [self.world.crowd_in(to_ints(found[s.rows])) for s in arenas.squads]
+        abilities = arenas.actions.abilities
+        self.usable: BoolArray = np.zeros((len(abilities), self._size), np.bool_).T
         """A column for each ability: whether it would start, aimed at the target."""
+        for squad, targets in zip(arenas.squads, self.squad_targets, strict=True):
+            usable = squad.crowd.usable([abilities[column] for column in squad.columns], targets)
+            self.usable.T[squad.columns, squad.rows] = usable.T
         sides = self._living[arenas.by_side]
         self.sides_left = np.logical_or.reduceat(sides, arenas.side_starts, axis=0)
         """By side and arena."""
@@ -86,6 +88,15 @@ class View:
 
     def _for_agents(self, by_arena: Any) -> Any:
         return np.tile(by_arena, len(self.arenas.enemies))
+
+    @cached_property
+    def agents(self) -> Crowd:
+        return self.arenas.agents
+
+    @cached_property
+    def targets(self) -> Crowd:
+        """The nearest living enemy in the agent's arena, or an empty place."""
+        return self.world.crowd_in(to_ints(self._target_rows))
 
     def share(self, pool: str) -> FloatArray:
         """A pool over its maximum; 0 for an agent that lacks it."""
