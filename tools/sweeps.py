@@ -92,6 +92,8 @@ def sweep(
     workers = (os.cpu_count() or 1) if workers is None else workers
     if not isinstance(workers, int) or not 1 <= workers <= 1024:
         raise GasError(f"workers must be a whole number from 1 to 1024, not {workers!r:.60}")
+    if ray not in (None, "local", "auto") and ":" not in str(ray):
+        raise GasError(f"a Ray address is local, auto or HOST:PORT, not {ray!r:.60}")
     game = Game(list(sources), scenario)
     game.scenario = game.variations.library.sections["scenarios"].spelling(scenario)
     grid = [dict(zip(varied, each, strict=True)) for each in itertools.product(*varied.values())]

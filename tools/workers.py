@@ -170,7 +170,10 @@ def _connected(address: str, workers: int) -> Iterator[Any]:
                 options = {"num_cpus": workers, "include_dashboard": False}
                 options["object_store_memory"] = 2**28  # it holds only the game's files
             stack.callback(ray.shutdown)
-            ray.init(address, logging_level="error", **options)
+            try:
+                ray.init(address, logging_level="error", **options)
+            except (ConnectionError, ValueError) as error:
+                raise GasError(f"cannot use Ray at {address}: {error}") from error
         yield ray
 
 

@@ -87,6 +87,22 @@ def test_the_usual_observations(game):
     assert seen == pytest.approx([*expected, 1, 0.8, 1, 0])  # Health, Mana, Stamina; Zap
 
 
+def test_health_with_no_maximum_still_rewards():
+    plain = {"attribute_sets": {"Plain": {"Health": 60}}}
+    plain["archetypes"] = {"Post": {"attribute_sets": ["Plain"], "movement": True}}
+    plain["scenarios"] = {"Test": {"tick_rate": 10, "groups": {"A": "Gunner", "B": "Post"}}}
+    plain["archetypes"]["Gunner"] = {"extends": "Post", "abilities": ["Strike"]}
+    assert Arenas(1, load(plain), "Test").step([18]).rewards.tolist() == [15 / 60]
+
+
+def test_each_group_has_its_own_choices():
+    arenas = Arenas(agents="players")
+    assert arenas.actions.abilities == ["Bolt", "Dash", "Strike"]
+    arenas.agents.grant("Bolt")
+    arenas.step([0, 0])
+    assert arenas.action_masks()[1, 18:54:18].tolist() == [0, 1]
+
+
 def test_seeds():
     def positions(seed):
         arenas = Arenas(4, observe=lambda view: view.position)

@@ -108,6 +108,7 @@ def test_any_definitions_value_can_change(scripted):
         ("--vary=abilities.Zap.cooldown=NaN", "plain data"),
         ("--vary=abilities.Zap.charges=1:9000:1 --seeds=9000", "at most 1,000,000"),
         ("--seeds=0", "seeds needs from 1"),
+        ("--ray=game", "a Ray address is"),
         ("--workers=0", "workers must be"),
         ("--journal=game/game.yaml", "not a sweep's journal"),
     ],

@@ -73,6 +73,9 @@ def run(options: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         print("Interrupted. Run the same command again to resume.", file=sys.stderr)
         raise
+    except GasError as error:
+        sys.stderr.writelines(f"{note}:\n" for note in getattr(error, "__notes__", ()))
+        raise
     if output.STANDARD_OUTPUT not in destinations:
         print(described(swept))
     if options.json:

@@ -152,10 +152,13 @@ class Arenas:
     def _find_pools(self) -> None:
         library, groups = self.library, self.scenario.groups
         self.pools: dict[str, Any] = {}
-        """The maximum of each pool that any group has."""
+        """The maximum of each pool that any group has: an attribute's name, or a number."""
         for group in groups.values():
             rules = library.attributes_of(library.archetypes[group.archetype].attribute_sets)
             self.pools |= {pool: rules[pool][1].max for pool in pools_of(library, group)}
+            if "Health" in rules:  # rewards need its scale, even if nothing caps it
+                health = rules["Health"][1]
+                self.pools.setdefault("Health", health.max or health.default or 1.0)
         held = {pool for name in self.agent_groups for pool in pools_of(library, groups[name])}
         self.agent_pools = sorted(held, key=str.casefold)
 
