@@ -21,11 +21,11 @@ from gas.net.effects import Burst, SeenEffect, checked_burst
 from gas.net.limits import within
 from gas.net.mirror import Mirror, Moment
 from gas.net.packets import Inputs, NetError, Piece, Snapshot, Welcome, require
-from gas.net.players import NOTHING_SENT, OLDEST_BASELINE, Sent
+from gas.net.players import OLDEST_BASELINE
 from gas.net.prediction import Predictor
 from gas.saving import encode
 from gas.saving.checking import require_tick
-from gas.state import State
+from gas.state import State, Tables
 from gas.world import TICK_SLACK, World
 
 if TYPE_CHECKING:
@@ -49,6 +49,13 @@ class Scene(NamedTuple):
     positions: FloatArray
     facings: FloatArray
     """Degrees."""
+
+
+class Known(NamedTuple):
+    """What a snapshot said, kept as a baseline for later ones."""
+
+    own: Tables
+    view: views.View
 
 
 class Client:
@@ -89,7 +96,7 @@ class Client:
         self._mirror = Mirror(world, self._announcer, self._snap_distance)
         self._predictor = Predictor(world, self._announcer, self._mirror, self._fail)
         self._assembler = packets.Assembler()
-        self._known: dict[int, Sent] = {0: NOTHING_SENT}
+        self._known: dict[int, Known] = {0: Known({}, views.NOTHING)}
         self._latest: Snapshot | None = None
         self._welcomed = self._advancing = False
         self._silence, self._next_packet = 0.0, 0.0
@@ -262,7 +269,7 @@ class Client:
         own = owner.changed(known.own, snapshot.own)
         oldest = max(snapshot.baseline, number - OLDEST_BASELINE)
         self._known = {n: kept for n, kept in self._known.items() if n == 0 or n >= oldest}
-        self._known[number] = Sent(own, view)
+        self._known[number] = Known(own, view)
         bursts = [checked_burst(self.world.engine, fields) for fields in snapshot.cues]
         bursts = [burst for burst in bursts if burst.tick > last_tick]
         predicted = snapshot.character if own else 0

@@ -12,7 +12,7 @@ from gas.engine import lifetime
 from gas.engine.aggregation import held_magnitude
 from gas.engine.vectors import int_array, to_ints
 from gas.net.packets import require
-from gas.net.views import View, locate
+from gas.net.views import locate
 from gas.saving.checking import require_frozen
 
 if TYPE_CHECKING:
@@ -101,11 +101,11 @@ class Bursts:
         self._entities = np.array([cue.entity.id for cue in cues], np.int64)
         self._packed: dict[int, Burst] = {}
 
-    def among(self, view: View, earlier: IntArray, character: int) -> list[Burst]:
+    def among(self, ids: IntArray, earlier: IntArray, character: int) -> list[Burst]:
         """Those seen `earlier` count too: a blow may despawn whoever it lands on."""
         if not self._cues:
             return []
-        seen = locate(self._entities, view.ids)[1] | locate(self._entities, earlier)[1]
+        seen = locate(self._entities, ids)[1] | locate(self._entities, earlier)[1]
         places = np.flatnonzero(seen | (self._entities == character))[-MOST_CUES:].tolist()
         return [self._packed.get(place) or self._pack(place) for place in places]
 

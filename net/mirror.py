@@ -19,8 +19,8 @@ from gas.net import views
 from gas.net.commands import movement_of
 from gas.net.effects import Burst, SeenEffect, checked_lasting
 from gas.net.observing import is_shareable
-from gas.net.packets import require
-from gas.net.views import FIXED_COLUMNS, FLOAT_STEPS, NO_EXTRAS, Extras, View
+from gas.net.packets import is_shaped, require
+from gas.net.views import FIXED_COLUMNS, FLOAT_STEPS, NO_EXTRAS, View
 from gas.state import ENTITIES, State, column_named
 
 if TYPE_CHECKING:
@@ -92,7 +92,11 @@ class Mirror:
                     all(type(n) is int and n in sets for n in extras.equipment), "an unknown set"
                 )
                 effects = tuple(checked_lasting(self.engine, fields) for fields in extras.effects)
-                view.extras[key] = Extras(effects, extras.equipment)
+                for pair in extras.private:
+                    sound = is_shaped(pair, int, int) and abs(pair[1]) < 2**62
+                    name = sound and dict(enumerate(view.names, FIXED_COLUMNS)).get(pair[0])
+                    require(name and name.endswith("/current"), "a malformed private attribute")
+                view.extras[key] = extras._replace(effects=effects)
         return view
 
     def add(self, moment: Moment) -> None:
@@ -134,6 +138,9 @@ class Mirror:
         old, new, announcer = self._shown.view, moment.view, self.announcer
         if len(new.table):
             new = new._replace(table=new.table[new.ids & ROW_MASK != self.engine.predicted_row])
+        for key, extras in new.extras.items():
+            for column, number in extras.private:
+                new.table[new.ids == key, column] = number
         self._shown, self._path = moment._replace(view=new), None
         if len(old.table) == len(new.table) == 0:
             return

@@ -15,6 +15,7 @@ from gas.movement.bodies import AIRBORNE, DASHING
 from gas.net import views
 from gas.net.commands import movement_of
 from gas.net.effects import lasting_on
+from gas.net.frames import Cut, Frame
 from gas.net.views import NO_EXTRAS, Extras, View
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def numbers_in(column: Any) -> Any:
 
 
 def _rounded(numbers: FloatArray, steps: float) -> Any:
-    return np.rint(np.nan_to_num(numbers).clip(-LARGEST / steps, LARGEST / steps) * steps)
+    return np.rint(np.fmin(np.fmax(numbers, -LARGEST / steps), LARGEST / steps) * steps)
 
 
 class Observer:
@@ -73,24 +74,29 @@ class Observer:
         self._public = [columns[name] for name in (*ALWAYS_PUBLIC, *public) if name in columns]
         self._sent: dict[Column, Any] = {}  # each with its attribute, if it is one's
 
-    def views(self, viewers: Sequence[Viewer]) -> list[View]:
+    def cuts(self, viewers: Sequence[Viewer]) -> list[Cut]:
         everyone = int_array(self.engine.entities.live_slots())
         ids = np.sort(int_array(self.engine.entities.id.v)[everyone])
         choices = self._interests(ids, viewers)
         wanted = np.zeros(len(ids), bool)
-        for chosen in choices:
-            wanted[chosen] = True
-        ids, places = ids[wanted], wanted.cumsum() - 1
+        wanted[np.concatenate(choices)] = True
+        ids, renumbered = ids[wanted], wanted.cumsum() - 1
         whole, public = self._tables(ids)
-        names, extras = tuple(column.name for column in self._sent), self._extras(ids)
-        has_extras, found = np.isin(ids, list(extras)), []
+        frame = Frame(self.engine.tick, View(tuple(c.name for c in self._sent), public, {}))
+        extras, found = self._extras(ids), []
+        has_extras = np.isin(ids, list(extras)) if extras else None
         for viewer, chosen in zip(viewers, choices, strict=True):
-            own = places[chosen]
-            table = public.take(own, 0)
+            places = renumbered[chosen]
+            seen = ids[places]
+            keys = () if has_extras is None else seen[has_extras[places]].tolist()
+            own = {key: extras[key] for key in keys}
             if viewer.character and not viewer.is_predicted:
-                table[table[:, views.ID] == viewer.character] = whole[ids == viewer.character]
-            keys = ids[own[has_extras[own]]].tolist() if extras else ()
-            found.append(View(names, table, {key: extras[key] for key in keys}))
+                place = ids.searchsorted(viewer.character)
+                hidden = np.flatnonzero(whole[place] != public[place])
+                private = tuple(zip(hidden.tolist(), whole[place, hidden].tolist(), strict=True))
+                usual = own.get(viewer.character, NO_EXTRAS)
+                own[viewer.character] = usual._replace(private=private)
+            found.append(Cut(frame, places, seen, own))
         return found
 
     def _interests(self, ids: IntArray, viewers: Sequence[Viewer]) -> list[IntArray]:
@@ -105,24 +111,25 @@ class Observer:
             shown[placed] = False
         # What has no position is near to everybody.
         everywhere, reach, choices = np.flatnonzero(shown), self.radius * LEAVING_REACH, []
-        for viewer in viewers:
-            strip = slice(*x.searchsorted((viewer.x - reach, viewer.x + reach)))
-            squares = (x[strip] - viewer.x) ** 2 + (y[strip] - viewer.y) ** 2
-            near = squares <= reach * reach
-            chosen, squares = placed[strip][near], squares[near]
-            kept = (squares <= self.radius * self.radius) | views.locate(ids[chosen], viewer.seen)[
-                1
-            ]
-            chosen = chosen[kept]
-            if len(chosen) + len(everywhere) > self.most:
-                chosen = chosen[squares[kept].argsort()]
-            if len(everywhere) or len(chosen) > self.most:
-                chosen = np.concatenate([chosen, everywhere])[: self.most]
-            if viewer.character:
-                own = ids.searchsorted(viewer.character)
-                chosen = chosen[chosen != own]
-                chosen = chosen if viewer.is_predicted else np.append(chosen[: self.most - 1], own)
-            choices.append(np.sort(chosen))
+        centres = np.array([viewer.x for viewer in viewers])
+        starts, stops = x.searchsorted([centres - reach, centres + reach]).tolist()
+        points, placed_ids = x + 1j * y, ids[placed]
+        for viewer, start, stop in zip(viewers, starts, stops, strict=True):
+            distances = np.abs(points[start:stop] - complex(viewer.x, viewer.y))
+            strip, near = placed_ids[start:stop], distances <= reach
+            edge = (near & (distances > self.radius)).nonzero()[0]
+            near[edge] = views.locate(strip[edge], viewer.seen)[1]
+            near &= strip != viewer.character
+            chosen, room = placed[start:stop][near], self.most
+            if viewer.character and not viewer.is_predicted:
+                room -= 1
+            if len(everywhere) or len(chosen) > room:
+                others = everywhere[ids[everywhere] != viewer.character]
+                chosen = np.concatenate([chosen[distances[near].argsort()], others])[:room]
+            if room < self.most:
+                chosen = np.append(chosen, ids.searchsorted(viewer.character))
+            chosen.sort()
+            choices.append(chosen)
         return choices
 
     def _tables(self, ids: IntArray) -> tuple[IntArray, IntArray]:
@@ -167,7 +174,7 @@ class Observer:
     def _extras(self, ids: IntArray) -> dict[int, Extras]:
         engine, rows, pool = self.engine, ids & ROW_MASK, self.engine.equipment
         lasting = lasting_on(engine, rows, self._in_full[int_array(engine.archetype.v)[rows]])
-        extras = {key: Extras(tuple(records), ()) for key, records in lasting.items()}
+        extras = {key: Extras(tuple(records)) for key, records in lasting.items()}
         if pool.live:
             archetypes = int_array(engine.archetype.v)[rows]
             for number in np.unique(archetypes).tolist():

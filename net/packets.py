@@ -18,8 +18,8 @@ MOST_PIECES = 255
 LARGEST_SNAPSHOT = 2**23
 """Bytes, once it is decompressed."""
 LARGEST_NUMBER = 2**48
-WINDOW_BITS = -12
-"""Raw deflate, with a window that is quick to set up."""
+WINDOW_BITS, MEMORY_LEVEL = -12, 4
+"""Raw deflate, with tables that are quick to set up."""
 
 PIECE = 4
 PIECE_HEADER = struct.Struct("<BIBB")
@@ -142,7 +142,8 @@ def _checked(kind: type[M], fields: Any) -> M:
 
 def split(number: int, snapshot: Snapshot) -> list[bytes]:
     plain = encode(snapshot)
-    body = zlib.compress(plain, 1, WINDOW_BITS)
+    deflater = zlib.compressobj(1, zlib.DEFLATED, WINDOW_BITS, MEMORY_LEVEL)
+    body = deflater.compress(plain) + deflater.flush()
     pieces = -(-len(body) // PIECE_BYTES)
     if pieces > MOST_PIECES or len(plain) > LARGEST_SNAPSHOT:
         raise NetError(f"its snapshot is too large, at {len(body)} bytes; lower `most_visible`")

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gas.net import commands, owner, views
+from gas.net import commands, frames, owner
 from gas.net.commands import Command
 from gas.net.effects import MOST_CUES, Burst
 from gas.net.packets import Inputs, Snapshot, require, split
@@ -59,11 +59,12 @@ class Player:
 
 
 class Sent(NamedTuple):
+    tick: int
     own: Tables
-    view: views.View
+    cut: frames.Cut
 
 
-NOTHING_SENT = Sent({}, views.NOTHING)
+NOTHING_SENT = Sent(0, {}, frames.NO_CUT)
 
 
 class Session:
@@ -75,11 +76,11 @@ class Session:
         self.queue: deque[Command] = deque()
         self.received = 0
         self.echo = 0
-        self.seen = views.NOTHING.ids
+        self.seen = frames.NO_CUT.ids
         self._last_stamp = world.tick - 1
         self._echo_tick = self._heard = self._recent = 0
         self._number = self._baseline = 0
-        self._history: dict[int, tuple[int, Sent]] = {}
+        self._history: dict[int, Sent] = {}
         self._cues: list[Burst] = []
         self._allowance = float(PACKET_BURST)
         self._counted_at: float | None = None
@@ -130,7 +131,7 @@ class Session:
         character = self.player.character
         if type(target) is not int or (character is not None and target == character.id):
             return target
-        return target if any(target in sent.view.ids for _, sent in self._history.values()) else -1
+        return target if any(target in sent.cut.ids for sent in self._history.values()) else -1
 
     def send(self, now: Sent, cues: list[Burst]) -> None:
         tick, history, character = self.world.tick, self._history, self.player.character
@@ -139,15 +140,15 @@ class Session:
         for number in [number for number in history if number < oldest]:
             del history[number]
         baseline = self._baseline if self._baseline in history else 0
-        known_at, known = history[baseline] if baseline else (0, NOTHING_SENT)
-        history[self._number], self.seen = (tick, now), now.view.ids.copy()
-        since = max(known_at, tick - OLDEST_CUE * self.world.tick_rate)
+        known = history.get(baseline, NOTHING_SENT)
+        history[self._number], self.seen = now, now.cut.ids
+        since = max(known.tick, tick - OLDEST_CUE * self.world.tick_rate)
         self._cues = [cue for cue in (*self._cues, *cues) if cue.tick > since][-MOST_CUES:]
         snapshot = Snapshot(
             *(tick, baseline, self.received, self.received - len(self.queue)),
             *(self.echo, self._echo_tick, self._heard, 0 if character is None else character.id),
             owner.changes(known.own, now.own),
-            views.changes(known.view, now.view),
+            frames.changes(known.cut, now.cut),
             tuple(self._cues),
         )
         for packet in split(self._number, snapshot):

@@ -310,13 +310,15 @@ class Server:
             return
         viewers = [self._viewer(session) for session in sessions]
         bursts = Bursts(self.world, cues)
-        for session, viewer, view in zip(
-            sessions, viewers, self._observer.views(viewers), strict=True
+        for session, viewer, cut in zip(
+            sessions, viewers, self._observer.cuts(viewers), strict=True
         ):
             character = session.player.character if viewer.is_predicted else None
             own = {} if character is None else owner.state_of(character, self._unpredicted)
             try:
-                session.send(Sent(own, view), bursts.among(view, viewer.seen, viewer.character))
+                session.send(
+                    Sent(self._tick, own, cut), bursts.among(cut.ids, viewer.seen, viewer.character)
+                )
             except NetError as error:
                 self._drop(session, str(error))
 

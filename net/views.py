@@ -28,11 +28,13 @@ class Extras(NamedTuple):
     """What an entity has that is not a number."""
 
     effects: tuple[Any, ...]
-    equipment: tuple[int, ...]
+    equipment: tuple[int, ...] = ()
     """The ability sets that bring it attributes."""
+    private: tuple[tuple[int, int], ...] = ()
+    """Columns and their true values, for an owner who does not predict it."""
 
 
-NO_EXTRAS = Extras((), ())
+NO_EXTRAS = Extras(())
 
 
 class View(NamedTuple):
@@ -62,31 +64,15 @@ def locate(ids: IntArray, among: IntArray) -> tuple[IntArray, BoolArray]:
     return places, among.take(places, mode="clip") == ids
 
 
-def changes(old: View, new: View) -> tuple[Any, ...]:
-    """Who stays, how those have changed, who arrives, and whose extras are different."""
-    if len(old.table) == len(new.table) == 0 and old.names == new.names:
-        return ()
-    places, known = locate(new.ids, old.ids)
-    places = places[known]
-    staying = np.zeros(len(old.table), bool)
-    staying[places] = True
-    differences = new.table.compress(known, 0) - old.widened(new.table.shape[1]).take(places, 0)
-    arrivals = new.table.compress(~known, 0)
-    extras = [(key, now) for key, now in new.extras.items() if old.extras.get(key) != now]
-    extras += [(key, NO_EXTRAS) for key in old.extras.keys() - new.extras.keys()]
-    names, stay = new.names[len(old.names) :], np.packbits(staying).tobytes()
-    return names, stay, _pack(differences), len(arrivals), _pack(arrivals), extras
-
-
 def changed(old: View, given: tuple[Any, ...]) -> View:
-    """The inverse of `changes`, for whatever a packet holds."""
+    """The inverse of `frames.changes`, for whatever a packet holds."""
     if not given:
         return old
     require(is_shaped(given, tuple, bytes, tuple, int, tuple, tuple), "a malformed view")
-    added, stay, differences, arriving, arrivals, extra_changes = given
+    added, leaving, differences, arriving, arrivals, extra_changes = given
     names, columns = old.names + added, old.table.shape[1] + len(added)
     require(all(type(name) is str for name in added), "a malformed column")
-    staying = np.flatnonzero(_bits(stay, len(old.table)))
+    staying = np.flatnonzero(~_bits(leaving, len(old.table)))
     count = len(staying) + arriving
     fits = count <= MOST_VISIBLE and columns <= MOST_COLUMNS and count * columns <= MOST_CELLS
     require(fits and arriving >= 0, "a view is too large")
@@ -97,7 +83,7 @@ def changed(old: View, given: tuple[Any, ...]) -> View:
         table = table[table[:, ID].argsort()]
     extras = dict(old.extras)
     for change in extra_changes:
-        sound = is_shaped(change, int, tuple) and is_shaped(change[1], tuple, tuple)
+        sound = is_shaped(change, int, tuple) and is_shaped(change[1], tuple, tuple, tuple)
         require(sound, "malformed extras")
         extras[change[0]] = Extras(*change[1])
     if extras:
@@ -106,35 +92,17 @@ def changed(old: View, given: tuple[Any, ...]) -> View:
     return View(names, table, extras)
 
 
-def _pack(table: IntArray) -> tuple[bytes, ...]:
-    """Each column's lowest bytes, then its next, and so on, without the runs that are all zero.
-
-    The sign goes in the lowest bit, so a small change of either sign fills few of them.
-    """
-    used = table.any(0)
-    numbers = table.T.compress(used, 0)
-    if numbers.size == 0:
-        return ()
-    folded = ((numbers << 1) ^ (numbers >> 63)).astype("<i8", copy=False)
-    filled = np.bitwise_or.reduce(folded, 1).astype("<i8", copy=False).view(np.uint8) != 0
-    planes = folded.view(np.uint8).reshape(len(folded), -1, 8).transpose(0, 2, 1)
-    content = planes[filled.reshape(-1, 8)].tobytes()
-    return np.packbits(used).tobytes(), np.packbits(filled).tobytes(), content
-
-
 def _unpack(packed: tuple[Any, ...], rows: int, columns: int) -> IntArray:
-    table = np.zeros((rows, columns), np.int64)
+    """The inverse of `frames.Planes.pack`."""
+    planes = np.zeros((rows, 8 * columns), np.uint8)
     if packed:
-        require(is_shaped(packed, bytes, bytes, bytes), "a malformed table")
-        used = np.flatnonzero(_bits(packed[0], columns))
-        filled = _bits(packed[1], 8 * len(used)).reshape(-1, 8)
-        count = np.count_nonzero(filled)
-        require(rows and count * rows == len(packed[2]), "a table of the wrong size")
-        planes = np.zeros((len(used), rows, 8), np.uint8)
-        planes.transpose(0, 2, 1)[filled] = np.frombuffer(packed[2], np.uint8).reshape(count, rows)
-        folded = planes.view("<u8")[:, :, 0]
-        table[:, used] = ((folded >> 1).astype(np.int64) ^ -(folded & 1).astype(np.int64)).T
-    return table
+        require(is_shaped(packed, bytes, bytes) and len(packed[0]) % 2 == 0, "a malformed table")
+        numbers = np.frombuffer(packed[0], "<u2")
+        fits = len(numbers) * rows == len(packed[1]) and numbers.max(initial=0) < 8 * columns
+        require(fits, "a table of the wrong size")
+        planes[:, numbers] = np.frombuffer(packed[1], np.uint8).reshape(len(numbers), rows).T
+    folded = planes.view("<u8")
+    return (folded >> 1).astype(np.int64) ^ -(folded & 1).astype(np.int64)
 
 
 def _bits(packed: bytes, count: int) -> BoolArray:
