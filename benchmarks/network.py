@@ -1,6 +1,9 @@
 """Prediction on a bad link, and what a full server costs.
 
 python benchmarks/network.py [--json]
+
+The link has a round trip of 200 ms and loses 5% each way. Times are the processor's. A kb is 1,000
+bytes of the protocol's own packets, without the headers of QUIC, UDP and IP.
 """
 
 from __future__ import annotations

@@ -12,7 +12,7 @@ from gas.component import AbilitySystemComponent, component_of
 from gas.engine.vectors import to_number
 from gas.errors import GasError
 from gas.movement import CrowdMovement, Movement
-from gas.net.packets import LARGEST_NUMBER, is_shaped, require
+from gas.net.packets import LARGEST_NUMBER, NetError, is_shaped, require
 from gas.targets import Direction, Point, aim_at_place, target_at
 
 if TYPE_CHECKING:
@@ -65,16 +65,18 @@ def checked(fields: Any, tags: int) -> Command:
     """A command from a packet, for a library that has so many tags."""
     require(type(fields) is tuple and len(fields) == 5, "a malformed command")
     tick, x, y, yaw, actions = fields
-    require(type(tick) is type(x) is type(y) is int, "a malformed command")
-    require(abs(x) <= FULL_STICK >= abs(y), "a stick beyond its range")
-    require(yaw is None or (type(yaw) is int and 0 <= yaw < FULL_TURN), "a malformed yaw")
-    require(type(actions) is tuple and len(actions) <= MOST_ACTIONS, "too many presses in a tick")
+    if not (type(tick) is type(x) is type(y) is int and abs(x) <= FULL_STICK >= abs(y)):
+        raise NetError("a malformed stick")
+    if not (yaw is None or (type(yaw) is int and 0 <= yaw < FULL_TURN)):
+        raise NetError("a malformed yaw")
+    if type(actions) is not tuple or len(actions) > MOST_ACTIONS:
+        raise NetError("too many presses in a tick")
     for action in actions:
         require(type(action) is tuple and len(action) == 2, "a malformed press")
         tag, target = action
         require(type(tag) is int and 0 <= tag < tags, "a press of no known input")
         require(_is_target(target), "a malformed target")
-    return Command(*fields)
+    return Command._make(fields)
 
 
 def _is_target(target: Any) -> bool:

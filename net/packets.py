@@ -18,7 +18,7 @@ MOST_PIECES = 255
 LARGEST_SNAPSHOT = 2**23
 """Bytes, once it is decompressed."""
 LARGEST_NUMBER = 2**48
-WINDOW_BITS, MEMORY_LEVEL = -12, 4
+WINDOW_BITS, MEMORY_LEVEL = -12, 6
 """Raw deflate, with tables that are quick to set up."""
 
 PIECE = 4

@@ -28,6 +28,7 @@ PACKET_BURST = 600
 PACKETS_PER_TICK = 4
 REMEMBERED = 64
 """How many packets back a duplicate is recognised."""
+REMEMBERED_BITS = 2**REMEMBERED - 1
 
 
 class Player:
@@ -112,7 +113,7 @@ class Session:
 
     def _note_arrival(self, number: int) -> None:
         if number > self.echo:
-            self._recent = (self._recent << min(number - self.echo, REMEMBERED)) % 2**REMEMBERED
+            self._recent = (self._recent << min(number - self.echo, REMEMBERED)) & REMEMBERED_BITS
             self.echo, self._echo_tick = number, self.world.tick
         age = self.echo - number
         if age < REMEMBERED and not self._recent >> age & 1:
@@ -122,7 +123,7 @@ class Session:
     def next_command(self) -> Command:
         """A target that the player was never shown becomes one that does not exist."""
         command = self.queue.popleft()
-        if any(type(target) is int for _, target in command.actions):
+        if command.actions and any(type(target) is int for _, target in command.actions):
             actions = tuple((tag, self._vetted(target)) for tag, target in command.actions)
             return command._replace(actions=actions)
         return command

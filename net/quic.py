@@ -16,6 +16,8 @@ from typing import TYPE_CHECKING, Any
 from aioquic.buffer import Buffer
 from aioquic.quic import events
 from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE, QuicConfiguration
+from aioquic.quic.congestion.base import register_congestion_control
+from aioquic.quic.congestion.reno import RenoCongestionControl
 from aioquic.quic.connection import QuicConnection
 from aioquic.quic.packet import QuicPacketType, pull_quic_header
 from cryptography import x509
@@ -40,10 +42,28 @@ MOST_HANDSHAKES = 8
 MOST_STRANGERS = 128
 """Connections that have yet to show the token. A new one displaces the oldest."""
 STRANGER_SECONDS = 5.0
-LONGEST_BACKLOG = 4096
+LONGEST_BACKLOG = LARGEST_PACKET
 """Bytes. Past this, congestion is holding packets back, and newer ones are lost instead."""
+LONGEST_HOLD = 0.1
+"""Seconds for which acknowledgements wait to ride with the game's next packet."""
 IDLE_SECONDS = 60.0
 SOCKET_BUFFER = 2**21
+SMALLEST_WINDOW = 16 * SMALLEST_MAX_DATAGRAM_SIZE
+"""Bytes in flight."""
+
+
+class FlooredReno(RenoCongestionControl):
+    """Reno, with a window that always has room for a game's small and steady flow.
+
+    At 5% loss and 200 ms, the usual floor of two packets delays input by more than a second.
+    """
+
+    def on_packets_lost(self, **details: Any) -> None:
+        super().on_packets_lost(**details)
+        self.ssthresh = self.congestion_window = max(self.congestion_window, SMALLEST_WINDOW)
+
+
+register_congestion_control(PROTOCOL, FlooredReno)
 
 
 def fingerprint_of(certificate: x509.Certificate) -> str:
@@ -53,6 +73,7 @@ def fingerprint_of(certificate: x509.Certificate) -> str:
 def _configuration(**options: Any) -> QuicConfiguration:
     return QuicConfiguration(
         alpn_protocols=[PROTOCOL],
+        congestion_control_algorithm=PROTOCOL,
         max_datagram_frame_size=LARGEST_DATAGRAM,
         idle_timeout=IDLE_SECONDS,
         max_data=LARGEST_DATAGRAM,  # no stream is used, so none may claim memory
@@ -98,7 +119,7 @@ class Peer:
 
     def __init__(self, quic: QuicConnection, endpoint: socket.socket) -> None:
         self.quic, self.endpoint = quic, endpoint
-        self.began_at = time.monotonic()
+        self.began_at = self._flushed_at = time.monotonic()
         self.is_ready = self.is_over = False
         self.ids: set[bytes] = set()
         self._timer: float | None = None
@@ -122,6 +143,7 @@ class Peer:
             self._is_due = True
 
     def accept_datagrams(self) -> bool:
+        self._flushed_at = 0.0  # the end of the handshake must not wait
         self.is_ready = (self.quic.get_datagram_frame_capacity() or 0) >= LARGEST_PACKET
         if not self.is_ready:
             self.close("the other end does not take QUIC datagrams")
@@ -132,10 +154,13 @@ class Peer:
         self.quic.close(reason_phrase=reason.encode(errors="replace")[:500].decode(errors="ignore"))
 
     def flush(self, is_connected: bool = False) -> None:
-        if not self._is_due:
+        now = time.monotonic()
+        is_idle = self.is_ready and not (self._queued or self._backlog)
+        if not self._is_due or (is_idle and now - self._flushed_at < LONGEST_HOLD):
             return
+        self._flushed_at = now
         self._backlog, self._queued, self._is_due = self._backlog + self._queued, 0, False
-        for data, address in self.quic.datagrams_to_send(time.monotonic()):
+        for data, address in self.quic.datagrams_to_send(now):
             self._backlog = max(self._backlog - len(data), 0)
             with suppress(OSError):  # as good as lost on the way
                 self.endpoint.send(data) if is_connected else self.endpoint.sendto(data, address)
@@ -301,8 +326,7 @@ class QuicConnectionEnd:
                     self.closed = "the server's certificate is not the one in the join string"
             elif isinstance(event, events.ConnectionTerminated):
                 self.closed = self.closed or event.reason_phrase or "the connection ended"
-        if not peer.is_ready:
-            peer.flush(True)  # otherwise, acknowledgements go with the next input
+        peer.flush(True)
         return arrived
 
     def send(self, packet: bytes) -> None:

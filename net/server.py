@@ -226,7 +226,7 @@ class Server:
 
     def step(self, ticks: int = 1) -> None:
         """Run whole ticks. If the game's code raises, its tick finishes and the rest do not run."""
-        for _ in range(ticks):
+        for _ in range(int(within(ticks, "ticks", 0, 2**53))):
             self._ticks += 1
             self._receive()
             self._expire()

@@ -4,10 +4,12 @@ import datetime
 import os
 import re
 import runpy
+import select
 import socket
 import subprocess
 import sys
 import time
+import types
 from pathlib import Path
 
 import pytest
@@ -16,7 +18,7 @@ from net_game import LIBRARY, TICK
 import gas
 from gas import GasError, World
 from gas.data import load_game
-from gas.net import NetError, Server, join
+from gas.net import Link, NetError, Server, join
 
 pytest.importorskip("aioquic")
 
@@ -154,6 +156,31 @@ def test_a_certificate_is_checked_against_its_authority_and_its_name(server, tmp
         server.listen(certificate=files["certificate"])
     with pytest.raises(NetError, match="cannot use"):
         server.listen(certificate=files["key"])
+
+
+def test_prediction_holds_over_quic_through_a_slow_and_lossy_relay(server, monkeypatch):
+    from gas.net import quic
+
+    link, address = Link(0.2, loss=0.05, seed=1), server.listen()
+    monkeypatch.setattr(quic, "time", types.SimpleNamespace(monotonic=lambda: link.now))
+    ends, queue = {}, []
+    ends[False] = "127.0.0.1", int(re.search(r":(\d+)\?", address)[1])
+    with socket.socket(type=socket.SOCK_DGRAM) as relay:
+        relay.bind(("127.0.0.1", 0))
+        relayed = address.replace(f":{ends[False][1]}?", f":{relay.getsockname()[1]}?")
+        with join(LIBRARY, relayed, wait=False) as client:
+            for frame in range(900):
+                link.now += TICK
+                client.move(1, 0), client.look(frame)
+                for side in (server, client):
+                    side.advance(TICK)
+                    while select.select([relay], [], [], 0)[0]:
+                        data, sender = relay.recvfrom(2048)
+                        ends[sender != ends[False]] = sender
+                        link.carry(queue, (data, ends[sender == ends[False]]))
+                    for data, receiver in link.due(queue):
+                        relay.sendto(data, receiver)
+            assert client.is_playing and client.round_trip < 0.3 and client.corrections <= 2
 
 
 def test_stray_datagrams_change_nothing_and_leaving_is_noticed(server):
