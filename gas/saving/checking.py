@@ -60,6 +60,11 @@ def require(condition: Any, fault: str) -> None:
         raise StateError(fault)
 
 
+def among(values: Any, ascending: Any) -> Any:
+    """`np.isin`, without its sorting."""
+    return np.searchsorted(ascending, values, "right") > np.searchsorted(ascending, values)
+
+
 def require_tick(tick: object, tick_rate: float) -> None:
     sound = type(tick) is int and 0 <= tick <= 2 * LONGEST_SECONDS * tick_rate
     require(sound, f"the tick {tick!r:.30} is not a whole number that a world's clock can reach")
@@ -241,7 +246,7 @@ def keys_of(pool: Pool, serials: Any, slots: Rows) -> Any:
 def _require_runs(engine: Engine, running: Rows, waiting: Rows) -> None:
     runs, pool = engine.runs, engine.waits
     keys, wanted = keys_of(runs, runs.serial, running), keys_of(pool, pool.run, waiting)
-    require(np.isin(wanted, keys).all(), "a wait belongs to no run")
+    require(among(wanted, keys).all(), "a wait belongs to no run")
     places = np.searchsorted(keys, wanted)
     counted = np.bincount(places, minlength=len(keys)) == runs.waits.read(running)
     require(counted.all(), "a run miscounts its waits")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gas.engine.columns import ENTITY, HELD, TIME
-from gas.saving.checking import has_step, require
+from gas.saving.checking import among, has_step, require
 from gas.saving.legend import Legend, item_type
 from gas.saving.renaming import Renamer
 from gas.saving.sheets import Sheet
@@ -278,7 +278,7 @@ class Translation:
             return subject and (terms[0], *subject, *steps)
 
         keys, wanted = runs.keys("serial"), waits.keys("run")
-        require(np.isin(wanted, keys).all(), "a wait belongs to no run")
+        require(among(wanted, keys).all(), "a wait belongs to no run")
         run_of = np.searchsorted(keys, wanted).tolist()
 
         def terms_now(terms: Any, row: int) -> Any:
@@ -296,6 +296,6 @@ class Translation:
     def _doom_dependents(self) -> None:
         entities, grants, retries = (self.sheets[name] for name in (ENTITIES, "grants", "retries"))
         unbound = grants.keys("serial")[grants.numbers("input") == 0]
-        retries.doomed |= np.isin(retries.keys("grant"), unbound)
+        retries.doomed |= among(retries.keys("grant"), unbound)
         for sheet in self.sheets.values() if entities.doomed.any() else ():
             sheet.doomed |= np.isin(sheet.owners, entities.owners[entities.doomed])

@@ -13,7 +13,7 @@ from saga import GOBLIN, HERO, WITCH, Mail, in_the_thick_of_it, library
 
 from gas import World
 from gas.effects import CombatSystem
-from gas.movement import CharacterMovementComponent, Space
+from gas.movement import CharacterMovementComponent, Movement, Space, Terrain
 from gas.npc import Brains
 from gas.testing import sync_test
 
@@ -45,6 +45,8 @@ def played():
     """The saga, and a quarter of a second of the stock systems. It ends at 2 s."""
     world = in_the_thick_of_it(LIBRARY)
     world.entity(HERO).activate("Fireball", target=world.entity(WITCH))
+    walls = [[False] * 12] * 2 + [[True] * 12]
+    world.system(Movement).terrain = Terrain(1000, walls=walls, origin=(-1000, -1000))
     places = [(5000, 0), (6000, 0), (7000, 0)]
     runner, victim, prey = world.spawn_many("Scamp", 3, position=places, team=2)
     world.spawn("Lamp", position=(5000, 0))
@@ -121,6 +123,8 @@ def test_the_stock_systems(world):
     assert mover.is_sprinting and mover.settings.gravity == 123 and runner.has_tag("State.Lit")
     assert world.system(Space).team(prey) == 2 and world.system(Brains).action(prey)
     assert world.system(CombatSystem).killer(victim) == runner and runner["Health"] == 70
+    terrain = world.system(Movement).terrain
+    assert terrain.is_blocked(0, 1500) and not terrain.is_blocked(0, 500)
     world.advance(2)
     assert hero.on_ground and not victim.has_tag("State.Dead") and not runner.has_tag("State.Lit")
     assert runner["Stamina"] == pytest.approx(80 - 10 * 2.25, abs=1)
