@@ -94,8 +94,10 @@ class Mirror:
                 effects = tuple(checked_lasting(self.engine, fields) for fields in extras.effects)
                 for pair in extras.private:
                     sound = is_shaped(pair, int, int) and abs(pair[1]) < 2**62
-                    name = sound and dict(enumerate(view.names, FIXED_COLUMNS)).get(pair[0])
-                    require(name and name.endswith("/current"), "a malformed private attribute")
+                    private = sound and dict(enumerate(view.names, FIXED_COLUMNS)).get(pair[0])
+                    require(
+                        private and private.endswith("/current"), "a malformed private attribute"
+                    )
                 view.extras[key] = extras._replace(effects=effects)
         return view
 
@@ -195,7 +197,7 @@ class Mirror:
         rows, signals = view.ids & ROW_MASK, self.world.signals
         slots, stale = to_ints(rows), np.ones(view.table.shape, bool)
         stale[known] = view.table[known] != before
-        is_stale = stale.any(0).tolist()
+        is_stale: Any = stale.any(0).tolist()
         for place, column in enumerate(self._columns[: len(view.names)], FIXED_COLUMNS):
             if isinstance(column, FloatColumn):
                 numbers = view.table[:, place] / FLOAT_STEPS

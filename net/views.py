@@ -102,7 +102,8 @@ def _unpack(packed: tuple[Any, ...], rows: int, columns: int) -> IntArray:
         require(fits, "a table of the wrong size")
         planes[:, numbers] = np.frombuffer(packed[1], np.uint8).reshape(len(numbers), rows).T
     folded = planes.view("<u8")
-    return (folded >> 1).astype(np.int64) ^ -(folded & 1).astype(np.int64)
+    table: IntArray = (folded >> 1).astype(np.int64) ^ -(folded & 1).astype(np.int64)
+    return table
 
 
 def _bits(packed: bytes, count: int) -> BoolArray:
