@@ -1,5 +1,6 @@
 """Compiles the hot modules with mypyc, unless the install is editable or `GAS_COMPILE=0`."""
 
+import gc
 import os
 import re
 import shutil
@@ -62,6 +63,7 @@ def extensions():
     lines = (ROOT / "compiled.txt").read_text(encoding="utf-8").splitlines()
     patterns = [line for line in lines if line and not line.startswith("#")]
     paths = [path.relative_to(tree) for pattern in patterns for path in sorted(tree.glob(pattern))]
+    gc.disable()  # mypyc makes millions of objects, and keeps them
     os.chdir(tree)
     try:
         # Type errors that do not matter to the compiler are the business of CI, not of installs.
