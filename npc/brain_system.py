@@ -18,7 +18,6 @@ from gas.engine.vectors import (
     ZERO,
     IntArray,
     bool_array,
-    float_array,
     gather_floats,
     gather_ints,
     int_array,
@@ -137,6 +136,7 @@ class BrainSystem(System):
         self.steering.home_x.put(rows, home[0])
         self.steering.home_y.put(rows, home[1])
         self.steering.course.clear(rows)
+        self.steering.coast.clear(rows)
 
     def begin(self, rows: Rows, assigned: int) -> None:
         """Give members that have no action a brain, and the time of their first thought."""
@@ -144,9 +144,10 @@ class BrainSystem(System):
         self.assigned.fill(rows, assigned)
         self.steering.waypoint.clear(rows)
         for mind, group in self._derive(rows):
-            ticks = mind.interval / int(engine.tick_length) * mind.given.stagger
-            waits = (float_array(scans.draws(engine, group)) * ticks).astype(np.int64)
-            self.thinks_at.write(group, engine.now + waits * engine.tick_length)
+            length = int(engine.tick_length)
+            turns = -(-mind.interval // length) if mind.given.stagger else 1
+            waits = int_array(scans.turns_of(group, turns)) * (mind.interval // turns)
+            self.thinks_at.write(group, engine.now + waits)
 
     def _derive(self, rows: Rows) -> list[tuple[Mind, Rows]]:
         assigned, own = self.assigned.read(rows), self._own_brains
@@ -245,7 +246,7 @@ class BrainSystem(System):
     def _switch(self, mind: Mind, rows: Rows, keys: IntArray) -> None:
         """Note the new actions, and forget the old courses."""
         steering, old = self.steering, self.actions.read(rows)
-        for column in (steering.course, steering.shove_x, steering.shove_y):
+        for column in (steering.course, steering.coast, steering.shove_x, steering.shove_y):
             column.clear(rows)
         if len(places := (old != keys).nonzero()[0]) == 0:
             return

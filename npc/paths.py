@@ -10,6 +10,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
+from gas.engine.vectors import float_array
 from gas.movement.grid import Grid
 from gas.movement.records import MotorTuning
 
@@ -32,6 +33,9 @@ class Flood:
 class Pathfinder:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
+        # Most cells are the lowest floor, which blocks nobody, and this is far quicker to read.
+        lowest = float(float_array(grid.heights).min())
+        self.raised = vec[bool]([barrier > lowest for barrier in grid.barriers])
         self.floods: dict[int, Flood] = {}
         self.most_floods: i64 = max(1, min(251, KEPT_CELLS // len(grid.barriers)))
 
@@ -41,15 +45,17 @@ class Pathfinder:
         pieces = i64(2.0 * math.sqrt(dx * dx + dy * dy) * grid.per_unit) + 1
         dx, dy, x, y = dx / float(pieces), dy / float(pieces), x - grid.left, y - grid.top
         for _ in range(pieces):
-            reach = grid.heights[grid.cell(grid.index(x), grid.index(y))] + body.step_height
             left, right = grid.index(min(x, x + dx) - radius), grid.index(max(x, x + dx) + radius)
             low, high = grid.index(min(y, y + dy) - radius), grid.index(max(y, y + dy) + radius)
             if left < 0 or low < 0 or right >= grid.columns or high >= grid.rows:
                 return False
             for row in range(low, high + 1):
                 for column in range(left, right + 1):
-                    if grid.barriers[row * grid.columns + column] > reach:
-                        return False
+                    cell = row * grid.columns + column
+                    if self.raised[cell]:
+                        floor = grid.heights[grid.cell(grid.index(x), grid.index(y))]
+                        if grid.barriers[cell] > floor + body.step_height:
+                            return False
             x, y = x + dx, y + dy
         return True
 
@@ -89,8 +95,10 @@ class Pathfinder:
         return self.grid.cell(column, row + offset)
 
     def can_step(self, start: i64, end: i64, climb: float) -> bool:
-        barriers = self.grid.barriers
-        return barriers[start] < math.inf and barriers[end] <= self.grid.heights[start] + climb
+        barriers, raised = self.grid.barriers, self.raised
+        if raised[start] and barriers[start] == math.inf:
+            return False
+        return not raised[end] or barriers[end] <= self.grid.heights[start] + climb
 
     def flood_to(self, start: i64, goal: i64, climb: float, limit: i64) -> Flood:
         flood = self.floods.get(goal % self.most_floods)

@@ -1,5 +1,7 @@
 """The parts of a thought that go row by row."""
 
+import math
+
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
@@ -20,8 +22,25 @@ def take_due(rows: vec[i64], due: vec[i64], intervals: vec[i64], now: i64) -> ve
     return taken
 
 
+def turns_of(rows: vec[i64], count: i64) -> vec[i64]:
+    """Each row's turn, from 0.
+
+    The first rows take turns singly, and later ones in blocks, which are much quicker to read.
+    """
+    turns = vec[i64]([0] * len(rows))
+    for i in range(len(rows)):
+        block = rows[i] - 1
+        while block >= 256:
+            block >>= 1
+        turns[i] = block % count
+    return turns
+
+
 def matching(query: Query, rows: vec[i64]) -> vec[bool]:
-    return vec[bool]([query.matches(row) for row in rows])
+    answers = vec[bool]([False] * len(rows))
+    for i in range(len(rows)):
+        answers[i] = query.matches(rows[i])
+    return answers
 
 
 def along(curve: Curve, keys: vec[float]) -> vec[float]:
@@ -41,18 +60,20 @@ def waits_for(engine: Engine, ability: Ability, rows: vec[i64]) -> vec[float]:
     return seconds
 
 
-def keep_targets(
-    search: Search, old: vec[i64], xs: vec[float], ys: vec[float], teams: vec[i64], slack: float
-) -> None:
-    """In place of the nearest, keep an old target that still fits and is not much further."""
-    found, tags, hidden, radius = search.results, search.tags, search.hidden, search.radius[0]
+def narrow_to_rivals(
+    search: Search, old: vec[i64], xs: vec[float], ys: vec[float], teams: vec[i64], share: float
+) -> vec[i64]:
+    """The old targets that still fit. Their seekers look only that share of the way to them."""
+    tags, hidden, sight = search.tags, search.hidden, search.radius[0]
+    kept, radii = vec[i64]([0] * len(old)), vec[float]([sight] * len(old))
     for i in range(len(old)):
-        kept, new = old[i], found[i]
-        if kept == new or kept == 0 or new == 0 or kept == search.askers[i]:
+        row = old[i]
+        if row == 0 or row == search.askers[i] or (len(hidden) and hidden[row]):
             continue
-        dx, dy = xs[new] - search.x[i], ys[new] - search.y[i]
-        limit = min((dx * dx + dy * dy) * slack * slack, radius * radius)
-        dx, dy = xs[kept] - search.x[i], ys[kept] - search.y[i]
-        if dx * dx + dy * dy <= limit and is_related(search.relation, search.teams[i], teams[kept]):
-            if not (len(hidden) and hidden[kept]) and (tags is None or tags.matches(kept)):
-                found[i] = kept
+        dx, dy = xs[row] - search.x[i], ys[row] - search.y[i]
+        distance = math.sqrt(dx * dx + dy * dy)
+        if distance <= sight and is_related(search.relation, search.teams[i], teams[row]):
+            if tags is None or tags.matches(row):
+                kept[i], radii[i] = row, distance * share
+    search.radius = radii
+    return kept

@@ -78,11 +78,11 @@ class Senses:
         )
         search.tags = quarry.tags
         if quarry.ranking is None:
-            space.nearest_rows(search)
             old = entities.rows_of(gather_ints(self.system.steering.target.v, self.rows))
-            slack = 1 + self.commitment
-            scans.keep_targets(search, old, bodies.x.v, bodies.y.v, space.teams.v, slack)
-            return search.results
+            share = 1 / (1 + self.commitment)
+            kept = scans.narrow_to_rivals(search, old, bodies.x.v, bodies.y.v, space.teams.v, share)
+            nearer = int_array(space.nearest_rows(search))
+            return to_ints(np.where(nearer, nearer, int_array(kept)))
         askers, found, _ = space.nearest_first(search)
         order = np.lexsort((quarry.sign * quarry.ranking.current.read(to_ints(found)), askers))
         answered, first = np.unique(askers[order], return_index=True)

@@ -13,7 +13,8 @@ from mypy_extensions import i32, i64
 from gas.engine import randomness
 from gas.engine.columns import DERIVED, ENTITY, CountColumn, FloatColumn, IntColumn
 from gas.engine.state import Engine
-from gas.engine.vectors import float_at
+from gas.engine.timers import to_seconds
+from gas.engine.vectors import NIL, float_at
 from gas.movement.bodies import Bodies, rotated, unit
 from gas.movement.records import MotorTuning
 from gas.npc.paths import Pathfinder
@@ -28,6 +29,8 @@ HORIZON: Final = 1e9
 """How far off a `via` is put that stands for a direction."""
 SLOWEST: Final = 0.1
 """Of the stick, when arriving. Any less and the last stretch would never end."""
+LONGEST_COAST: Final = 0.1
+"""Seconds for which a stick may be left as it is, however far off everything is."""
 
 
 @final
@@ -62,21 +65,37 @@ class Steering:
         self.shove_x: FloatColumn = system.floats("shove_x")  # away from a neighbour
         self.shove_y: FloatColumn = system.floats("shove_y")
         self.course: CountColumn = system.counts("course")
+        self.coast: CountColumn = system.counts("coast")  # ticks for which the stick will do
+        self.seconds = to_seconds(self.engine.tick_length)
         self.waypoint: CountColumn = system.counts("waypoint")
 
     def steer(self, rows: vec[i64]) -> None:
-        bodies, styles, count = self.bodies, self.style.v, len(rows)
-        moved, xs, ys = vec[i64]([0] * count), vec[float]([0.0] * count), vec[float]([0.0] * count)
+        bodies, styles, coast = self.bodies, self.style.v, self.coast.v
+        moved, count = vec[i64]([0] * len(rows)), i64(0)
+        for row in rows:
+            if coast[row] > 0:
+                coast[row] -= 1
+            elif styles[row]:
+                moved[count] = row
+                count += 1
+        xs, ys = vec[float]([0.0] * count), vec[float]([0.0] * count)
         shove_x, shove_y, look_x = self.shove_x.v, self.shove_y.v, bodies.look_x.v
         for i in range(count):
-            row = rows[i]
-            if styles[row]:
-                x, y = self.wish(row, self.styles[styles[row]])
-                x, y = x + shove_x[row], y + shove_y[row]
-                if look_x[row] != 1.0 and self.body(row).camera_relative:
-                    x, y = rotated(x, y, look_x[row], -bodies.look_y.v[row])
-                moved[i], xs[i], ys[i] = row, x, y
-        bodies.push(moved, xs, ys)
+            row = moved[i]
+            x, y = self.wish(row, self.styles[styles[row]])
+            x, y = x + shove_x[row], y + shove_y[row]
+            if look_x[row] != 1.0 and self.body(row).camera_relative:
+                x, y = rotated(x, y, look_x[row], -bodies.look_y.v[row])
+            xs[i], ys[i] = x, y
+        bodies.push(moved[:count], xs, ys)
+
+    def coast_for(self, row: i64, room: float) -> None:
+        """Leave the stick until about half of the way to the next change of course is gone."""
+        speed = abs(self.bodies.velocity_x.v[row]) + abs(self.bodies.velocity_y.v[row])
+        seconds = LONGEST_COAST if room >= 2.0 * speed * LONGEST_COAST else 0.5 * room / speed
+        self.coast.v[row] = i32(
+            i64(seconds / self.seconds + 1e-6) - 1 if seconds > self.seconds else NIL
+        )
 
     def body(self, row: i64) -> MotorTuning:
         tuning: MotorTuning = self.bodies.tunings.v[row]
@@ -92,15 +111,19 @@ class Steering:
         else:
             target = self.engine.entities.row_of(self.target.v[row])
             if target == 0:
+                self.coast_for(row, math.inf)
                 return 0.0, 0.0
             goal_x, goal_y = xs[target], ys[target]
         dx, dy = goal_x - xs[row], goal_y - ys[row]
         distance, strength = math.sqrt(dx * dx + dy * dy), style.speed
         way: i32 = TOWARDS if distance > style.far else AWAY if distance < style.near else UNPLANNED
+        room = min(abs(distance - style.far), abs(distance - style.near))
         if way == UNPLANNED:
             if len(points):
                 following = (i64(self.waypoint.v[row]) + 1) % (len(points) // 2)
                 self.waypoint.v[row], self.course.v[row] = i32(following), UNPLANNED
+            else:
+                self.coast_for(row, room)
             return 0.0, 0.0
         course = self.course.v[row]
         if course != way and (course != way + BY_WAY_OF or self.has_turned_corner(row)):
@@ -112,9 +135,12 @@ class Steering:
         if way == TOWARDS and distance - style.far < style.braking:
             strength *= max((distance - style.far) / style.braking, SLOWEST)
         if course != way:
-            dx, dy = unit(self.via_x.v[row] - xs[row], self.via_y.v[row] - ys[row])
+            dx, dy = self.via_x.v[row] - xs[row], self.via_y.v[row] - ys[row]
+            room = min(room, 0.5 * max(abs(dx), abs(dy)))
+            dx, dy = unit(dx, dy)
         elif distance > 0.0:
             strength /= distance if way == TOWARDS else -distance
+        self.coast_for(row, room)
         return dx * strength, dy * strength
 
     def has_turned_corner(self, row: i64) -> bool:

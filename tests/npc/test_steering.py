@@ -49,10 +49,10 @@ def test_it_follows_its_target_between_thoughts_and_stands_once_that_has_gone():
     bot, foe = world.spawn("Bot"), world.spawn("Dummy", position=(500, 0))
     world.step()
     mover(foe).teleport((mover(bot).position[0], 500))
-    world.step()
-    assert mover(bot).stick == pytest.approx((0, 1))
+    world.step(6)
+    assert mover(bot).stick == pytest.approx((0, 1), abs=0.05)
     world.despawn(foe)
-    world.step()
+    world.step(6)
     assert mover(bot).stick == (0, 0)
 
 
