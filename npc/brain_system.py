@@ -18,6 +18,7 @@ from gas.engine.vectors import (
     ZERO,
     IntArray,
     bool_array,
+    float_array,
     gather_floats,
     gather_ints,
     int_array,
@@ -45,6 +46,9 @@ if TYPE_CHECKING:
     from gas.library import Library
     from gas.signals import Signal
     from gas.world import World
+
+MANY, BLOCK = 4096, 64
+"""So many that get a brain together take their turns in blocks, which are much quicker to read."""
 
 
 @dataclass(slots=True)
@@ -144,9 +148,11 @@ class BrainSystem(System):
         self.assigned.fill(rows, assigned)
         self.steering.waypoint.clear(rows)
         for mind, group in self._derive(rows):
-            length = int(engine.tick_length)
-            turns = -(-mind.interval // length) if mind.given.stagger else 1
-            waits = int_array(scans.turns_of(group, turns)) * (mind.interval // turns)
+            ticks = mind.interval / int(engine.tick_length) * mind.given.stagger
+            draws = float_array(scans.draws(engine, group))
+            if len(group) >= MANY:
+                draws = draws[::BLOCK].repeat(BLOCK)[: len(group)]
+            waits = (draws * ticks).astype(np.int64) * engine.tick_length
             self.thinks_at.write(group, engine.now + waits)
 
     def _derive(self, rows: Rows) -> list[tuple[Mind, Rows]]:

@@ -22,20 +22,6 @@ def take_due(rows: vec[i64], due: vec[i64], intervals: vec[i64], now: i64) -> ve
     return taken
 
 
-def turns_of(rows: vec[i64], count: i64) -> vec[i64]:
-    """Each row's turn, from 0.
-
-    The first rows take turns singly, and later ones in blocks, which are much quicker to read.
-    """
-    turns = vec[i64]([0] * len(rows))
-    for i in range(len(rows)):
-        block = rows[i] - 1
-        while block >= 256:
-            block >>= 1
-        turns[i] = block % count
-    return turns
-
-
 def matching(query: Query, rows: vec[i64]) -> vec[bool]:
     answers = vec[bool]([False] * len(rows))
     for i in range(len(rows)):
