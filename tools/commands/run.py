@@ -44,8 +44,6 @@ def run(options: argparse.Namespace) -> None:
         result = trace.result
     else:
         result = runs.run_scenario(library, name, options.seed)
-    if output.STANDARD_OUTPUT not in destinations:
-        print(f"{name}: {output.outcome(result)}\n\n{output.table(output.measure_rows(result))}")
     if options.report:
         output.write(options.report, report.report_page(trace))
     if options.json:
@@ -54,3 +52,6 @@ def run(options: argparse.Namespace) -> None:
         output.write(options.csv, output.csv_text(trace.rows()))
     if options.plot:
         plots.plot_trace(trace, options.plot)
+    # Last, since a closed pipe must not cost the files.
+    if output.STANDARD_OUTPUT not in destinations:
+        print(f"{name}: {output.outcome(result)}\n\n{output.table(output.measure_rows(result))}")

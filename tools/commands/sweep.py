@@ -76,8 +76,6 @@ def run(options: argparse.Namespace) -> int:
     except GasError as error:
         sys.stderr.writelines(f"{note}:\n" for note in getattr(error, "__notes__", ()))
         raise
-    if output.STANDARD_OUTPUT not in destinations:
-        print(described(swept))
     if options.json:
         content = {"scenario": name, "summary": swept.summary(), "runs": swept.rows()}
         output.write(options.json, output.json_text(content))
@@ -87,6 +85,9 @@ def run(options: argparse.Namespace) -> int:
         output.write(options.runs, output.csv_text(swept.rows()))
     if options.plot:
         plots.plot_sweep(swept, options.plot)
+    # Last, since a closed pipe must not cost the files.
+    if output.STANDARD_OUTPUT not in destinations:
+        print(described(swept))
     return 0
 
 
