@@ -356,7 +356,7 @@ class World:
     def record(self, path: FilePath | None = None, every: int = 1) -> Recording:
         """Start a replay of every command from now on. Closing it writes `path`, if given.
 
-        The state is noted for checking after each `every` ticks, at the cost of a checksum.
+        The state is noted for checking after each `every` ticks, which reads every column.
         """
         self.require_idle("start a recording")
         return Recording(self, path, _whole(every, "every", 1))

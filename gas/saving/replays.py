@@ -66,19 +66,30 @@ class Recorded(Stored):
     stretches: tuple[Any, ...]
 
 
-def marks_of(world: World, state: WorldState) -> dict[str, bytes | int]:
-    """Enough of each field to tell whether it differs, even under other definitions."""
-    marks: dict[str, bytes | int] = {}
-    for field, content in fields_of(state):
+class Marker:
+    """Keeps enough of each field to tell whether it differs, even under other definitions."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._contents: dict[str, bytes] = {}
+        self.marks: dict[str, bytes | int] = {}
+
+    def update(self, state: WorldState) -> dict[str, bytes | int]:
+        before, marks, self._contents = self._contents, self.marks, dict(fields_of(state))
+        self.marks = {
+            field: marks[field] if before.get(field) == content else self._mark(field, content)
+            for field, content in self._contents.items()
+        }
+        return self.marks
+
+    def _mark(self, field: str, content: bytes) -> bytes | int:
         table, _, name = field.partition("/")
-        column = table_named(world.engine, table).columns[name] if name else None
-        if column and (names := world.library.sections.get(column.meaning)):
+        column = table_named(self._world.engine, table).columns[name] if name else None
+        if column and (names := self._world.library.sections.get(column.meaning)):
             numbers, places = np.unique(np.frombuffer(content, np.int64), return_inverse=True)
             codes = [n and zlib.crc32(names.spellings[n - 1].encode()) for n in numbers.tolist()]
-            marks[field] = _digest(np.array(codes, np.int64)[places].tobytes())
-        else:
-            marks[field] = content if len(content) <= LONGEST_MARK else _digest(content)
-    return marks
+            return _digest(np.array(codes, np.int64)[places].tobytes())
+        return content if len(content) <= LONGEST_MARK else _digest(content)
 
 
 def _digest(content: bytes) -> int:
@@ -93,7 +104,7 @@ class Recording(Journal):
         self._path, self._every, self._checked = path, every, world.tick
         self._start = worlds.body_of(worlds.saved(world))
         self._fields: dict[str, int] = {}
-        self._marks: dict[str, bytes | int] = {}
+        self._marker = Marker(world)
         self._stretches: list[dict[str, Any]] = []
         self.engine.recorder = self
 
@@ -109,7 +120,7 @@ class Recording(Journal):
         self._stretches.append({"calls": (), "tick": self._checked, "marks": (), "jump": jump})
 
     def _check(self) -> None:
-        old, new = self._marks, marks_of(self.world, capture_world(self.world))
+        old, new = self._marker.marks, self._marker.update(capture_world(self.world))
         changed = [
             (self._fields.setdefault(field, len(self._fields)), new.get(field))
             for field in {**old, **new}
@@ -119,7 +130,7 @@ class Recording(Journal):
         self._stretches.append(
             {"calls": self.calls, "tick": self._checked, "marks": changed, "jump": None}
         )
-        self.calls, self._marks = [], new
+        self.calls = []
 
     def _catch_up(self) -> None:
         if self.engine.recorder is self:
@@ -164,6 +175,7 @@ class Replay:
             self.world = worlds.from_saved(World, self._recorded.start, library, None, False)
         self.same_definitions = self._recorded.start.legend.fingerprint == fingerprint(library)
         self.divergence: Divergence | None = None
+        self._marker = Marker(self.world)
         self._ticks = self._play()
 
     def __iter__(self) -> Iterator[int]:
@@ -204,7 +216,7 @@ class Replay:
 
     def _difference(self, expected: dict[str, Any]) -> Difference | None:
         state = capture_world(self.world)
-        found = marks_of(self.world, state)
+        found = self._marker.update(state)
         differing = [f for f in {*expected, *found} if expected.get(f) != found.get(f)]
         if not differing:
             return None
