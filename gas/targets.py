@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,6 +15,8 @@ from gas.errors import GasError
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
+
+_NOT_VECTORS = (np.ndarray, Mapping, bytes, bytearray, range)
 
 
 class Point(NamedTuple):
@@ -31,8 +35,30 @@ class Direction(NamedTuple):
     z: Any = 0.0
 
 
+def plain_vector(value: Any) -> Any:
+    """Another library's vector, such as pygame's, as a tuple. Anything else is left as it is."""
+    if type(value) in (tuple, list, Point, Direction) or isinstance(value, _NOT_VECTORS):
+        return value
+    if isinstance(value, Collection) and hasattr(value, "__getitem__") and len(value) in (2, 3):
+        parts = tuple(value)
+        if all(isinstance(part, Real) for part in parts):
+            return parts
+    return value
+
+
+def plain_places(places: Any) -> Any:
+    """`plain_vector` for one place, or for each in a list, which could pass for `(xs, ys)`."""
+    if type(places) in (tuple, list) and places and not isinstance(places[0], float | int):
+        return type(places)(map(plain_vector, places))
+    return plain_vector(places)
+
+
 def aim_at_place(target: object, count: int) -> Aim:
     """A caller's point or direction, for `count` rows."""
+    target = plain_places(target)
+    if type(target) is list and target and all(type(item) is tuple for item in target):
+        if len({len(item) for item in target}) == 1:  # a place for each row, as for a position
+            target = tuple(zip(*target, strict=True))
     if isinstance(target, np.ndarray) and target.ndim in (1, 2):
         target = tuple(target.T)
     if not isinstance(target, tuple | list) or len(target) not in (2, 3):

@@ -65,10 +65,13 @@ class MovementControls:
     # Input.
 
     @command
-    def move(self, x: Any, y: Any) -> None:
-        """Set the stick, which holds until it is changed. One longer than 1 is cut to 1."""
+    def move(self, x: Any, y: Any = None) -> None:
+        """Set the stick, by its parts or as one vector. It holds, and is cut to a length of 1."""
         rows = self.entities.changeable_rows()
         count = len(rows)
+        if y is None:
+            self._bodies.push(rows, *to_parts(x, count, "stick")[:2])
+            return
         self._bodies.push(
             rows, to_floats(x, count, "the stick's x"), to_floats(y, count, "the stick's y")
         )

@@ -10,12 +10,16 @@ from librt.vecs import vec
 from gas.engine.vectors import float_array, to_floats
 from gas.errors import GasError
 from gas.movement.pace import FASTEST
+from gas.targets import plain_places
 
 
 def to_parts(value: Any, count: int, what: str = "position") -> list[vec[float]]:
     """The x, y and perhaps z of one place, of a place for each row, or of a tuple of arrays."""
+    value = plain_places(value)
     is_sequence = isinstance(value, tuple | list)
-    if is_sequence and value and all(isinstance(item, tuple | list) for item in value):
+    if is_sequence and not value and count == 0:
+        value = np.empty((0, 2))
+    elif is_sequence and value and all(isinstance(item, tuple | list) for item in value):
         value = np.array(value) if len({len(item) for item in value}) == 1 else None
     parts = tuple(value.T) if isinstance(value, np.ndarray) and value.ndim in (1, 2) else value
     if not isinstance(parts, tuple | list) or len(parts) not in (2, 3):

@@ -32,6 +32,7 @@ from gas.movement.space_index import FURTHEST
 from gas.movement.space_system import SpaceSystem, to_teams
 from gas.saving import command
 from gas.system import Rows
+from gas.targets import plain_places
 
 Who = Literal["anyone", "allies", "enemies"]
 RELATIONS = {"anyone": ANYONE, "allies": ALLIES, "enemies": ENEMIES}
@@ -264,6 +265,7 @@ def _is_several(origin: object) -> bool:
 def _count_of(places: Any) -> int:
     if not _is_several(places):
         return 1
+    places = plain_places(places)
     if isinstance(places, np.ndarray) or all(isinstance(part, tuple | list) for part in places):
         return len(places)
     return max(len(part) for part in places if isinstance(part, tuple | list) or np.ndim(part))

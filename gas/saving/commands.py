@@ -20,7 +20,7 @@ from gas.handles import EffectSpec, Owned
 from gas.saving.checking import require, require_frozen
 from gas.state import StateError, frozen_data
 from gas.system import System
-from gas.targets import Direction, Point
+from gas.targets import Direction, Point, plain_vector
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -178,6 +178,7 @@ def _packed(engine: Engine, value: Any, name: str, depth: int = 0) -> Any:
         raise GasError(f"{value!r} belongs to another world; use that world's own entities")
     if isinstance(value, Controls) and hasattr(value, "ids"):
         return "crowd", np.array(value.references(), np.int64).tobytes()
+    value = plain_vector(value)
     if isinstance(value, range | ValuesView | type({}.keys())):
         value = list(value)
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
