@@ -27,6 +27,8 @@ def advice(library: Library, layering: Layering, code: str = "") -> Iterator[Pro
         definition = library.sections[section][name]
         if isinstance(definition, EffectDefinition):
             yield from _effect_doubts((section, name), definition, library)
+        if isinstance(definition, ArchetypeDefinition):
+            yield from _starts_too_high((section, name), definition, library)
         if key in layering.lost_code:
             yield from _lost_code(section, name, library)
     yield from _costs_too_high(library, layering)
@@ -95,6 +97,16 @@ def _capacity(library: Library, kind: ArchetypeDefinition, name: str) -> float |
         limit = attributes[spell(most)][1]
         most = None if limit.derived else starts.get(spell(most), limit.default)
     return most if isinstance(most, float) else float("inf")
+
+
+def _starts_too_high(path: Path, kind: ArchetypeDefinition, library: Library) -> Iterator[Problem]:
+    if any(holder.effects for holder in _with_items(library, kind)):
+        return  # one of them may raise the maximum
+    for name, start in kind.attributes.items():
+        most = _capacity(library, kind, name)
+        if most is not None and start > most:
+            message = f"{start:g} is above its maximum, so it starts at {most:g}; raise that too"
+            yield Problem((*path, "attributes", name), message)
 
 
 def _with_items(library: Library, kind: ArchetypeDefinition) -> list[Holder]:

@@ -102,4 +102,6 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
         return f"{message}; declare it under 'tags', or grant it from a definition"
     if not known:
         return f"{message}; none is defined"
-    return f"{message}; choose from {', '.join(sorted(known)[:12])}{', ...' * (len(known) > 12)}"
+    most = 40 if kind == "key" else 12  # a key that was cut off would seem not to exist
+    choices = ", ".join(sorted(known)[:most]) + ", ..." * (len(known) > most)
+    return f"{message}; choose from {choices}"

@@ -85,6 +85,8 @@ class World:
 
     def system(self, kind: type[S]) -> S:
         """This world's instance of a system."""
+        if not isinstance(kind, type):
+            raise GasError(f"system takes a class, such as gas.movement.Space, not {kind!r:.60}")
         for system in self.systems:
             if isinstance(system, kind):
                 return system
@@ -159,6 +161,8 @@ class World:
 
     def _require_ticks(self, ticks: int) -> int:
         self.require_idle("step")
+        if isinstance(ticks, float):
+            raise GasError(f"ticks must be a whole number, not {ticks}; for seconds, use advance")
         if (self.tick + _whole(ticks, "ticks", 0)) / self.tick_rate > 2 * LONGEST_SECONDS:
             raise GasError(f"a world's clock stops at {2 * LONGEST_SECONDS:g} seconds")
         return int(ticks)

@@ -15,7 +15,7 @@ from gas.definitions import CurveDefinition, EffectQuery, GrantDefinition, TagQu
 from gas.definitions.base import Definition, problems_of
 from gas.engine import magnitudes, records
 from gas.engine.vectors import to_floats
-from gas.errors import DefinitionError
+from gas.errors import DefinitionError, UnknownNameError
 from gas.explanation import Explanation, explain
 from gas.hooks import UndoPoint
 from gas.names import Names, covers
@@ -28,6 +28,13 @@ REMOVALS = {
     "finish": records.REVOKE_WHEN_IDLE,
     "keep": records.KEEP_GRANT,
 }
+MEANINGS = {
+    "abilities": "an ability, for `grant` and `activate`",
+    "effects": "an effect, for `apply`",
+    "ability_sets": "an ability set, for `equip`",
+    "archetypes": "an archetype, for `spawn`",
+}
+"""For someone who gives one kind of name where another belongs."""
 MOST_SPELLINGS = 100_000
 
 
@@ -54,6 +61,8 @@ class Catalog:
         self._unfinished: deque[Callable[[], None]] = deque()
 
     def _record(self, names: Names[Any], cache: dict[str, Any], name: object, make: Any) -> Any:
+        if name not in names:
+            raise UnknownNameError(self._why_not(names, name))
         position = names.position(name)
         spelling = names.spellings[position]
         if spelling not in cache:
@@ -63,6 +72,14 @@ class Catalog:
         if len(cache) < MOST_SPELLINGS:
             cache[str(name)] = record
         return record
+
+    def _why_not(self, names: Names[Any], name: object) -> str:
+        if not isinstance(name, str):
+            return f"{names.why_not(name)} (a name is text)"
+        for section, meaning in MEANINGS.items():
+            if name in self.library.sections[section]:
+                return f"{names.why_not(name)} ({name} is {meaning})"
+        return names.why_not(name)
 
     def _finish(self, work: Callable[[], None]) -> None:
         """Fill in a record's links to others. A queue, since those may run in circles."""

@@ -113,6 +113,7 @@ def write(kind: str, path: FilePath, value: Any) -> None:
     content, target = sealed(kind, value), _path(path).resolve()
     draft = target.parent / f".{secrets.token_hex(8)}.gas-draft"
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
                 if target.exists():

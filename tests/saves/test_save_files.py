@@ -131,7 +131,8 @@ def test_paths_that_lead_nowhere(tmp_path):
     for place in (tmp_path / "absent", tmp_path, None):
         with pytest.raises(GasError):
             World.load(place, LIBRARY)
-    for place in (tmp_path / "absent" / "slot", tmp_path, 7):
+    (tmp_path / "file").touch()
+    for place in (tmp_path / "file" / "slot", tmp_path, 7):
         with pytest.raises(GasError):
             World(LIBRARY).save(place)
 
