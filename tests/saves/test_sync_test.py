@@ -130,6 +130,7 @@ def test_every_example_stays_in_sync(example, monkeypatch, tmp_path):
 
     monkeypatch.setattr(World, "step", tested_step)
     monkeypatch.setattr(sys, "argv", [str(example)])
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(example.parent)
     try:
