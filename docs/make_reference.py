@@ -25,7 +25,7 @@ MAGNITUDES = ["SetByCaller", "AttributeMagnitude", "CustomMagnitude", "CurveMagn
 
 
 def title_of(model):
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", model.removesuffix("Definition") or "Nothing")
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", model.removesuffix("Definition"))
     return words.capitalize()
 
 
@@ -45,6 +45,7 @@ class Page:
 
     def values(self, schema):
         forms = [form for form in alternatives(schema) if form.get("type") != "null"]
+        forms = [form for form in forms if form.get("$ref") != "#/$defs/Definition"]  # no keys
         for form in [form for form in forms if form.get("type") == "array"]:
             single = alternatives(form.get("items", {}))
             forms = [other for other in forms if other not in single]
