@@ -9,10 +9,17 @@ best of them: the cross-entropy method. The result is then tested on seeds that 
 import argparse
 import math
 import time
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
-from gas.tools.env import Arenas
+from gas.tools.env import Arenas, View
+
+Array = npt.NDArray[Any]
+Policy = Callable[[Array, Array], Array]
+"""From observations and action masks to actions."""
 
 ABILITIES = ["Dash", "Bolt"]
 TRAINING_STEPS = 100
@@ -22,23 +29,23 @@ ELITE = 0.125
 TEST_SEED = 1_000_000
 
 
-def observe(view):
+def observe(view: View) -> Array:
     """The bearing of the hunter, then what the policy weighs, each from about -1 to 1."""
     x, y = view.target_offset.T
     range_, stamina = view.target_distance / 500 - 1, 2 * view.share("Stamina") - 1
     return np.column_stack([np.arctan2(y, x), np.ones(len(x)), range_.clip(max=2), stamina])
 
 
-def linear_policy(arenas, weights):
+def linear_policy(arenas: Arenas, weights: Array) -> Policy:
     """Its outputs are a move towards the hunter and one around it, a sprint, a bolt and a dash."""
     actions = arenas.actions
 
-    def act(observations, masks):
+    def act(observations: Array, masks: Array) -> Array:
         outputs = np.einsum("...ij,...i->j...", weights, observations[:, 1:])
         towards, around, sprint, *wishes = outputs
         eighths = np.round((observations[:, 0] + np.arctan2(around, towards)) / (np.pi / 4))
         direction = eighths.astype(int) % 8 + 1
-        chosen = actions.number(direction, sprint > 0)
+        chosen: Array = actions.number(direction, sprint > 0)
         for ability, wish in zip(ABILITIES, wishes, strict=True):
             using = actions.number(direction, sprint > 0, ability)
             allowed = masks[np.arange(len(masks)), using] == 1
@@ -48,12 +55,14 @@ def linear_policy(arenas, weights):
     return act
 
 
-def random_policy(chance):
+def random_policy(chance: np.random.Generator) -> Policy:
     """Any action that the mask allows."""
     return lambda observations, masks: (chance.random(masks.shape) * masks).argmax(axis=1)
 
 
-def play(arenas, policy, seed, most_steps=math.inf):
+def play(
+    arenas: Arenas, policy: Policy, seed: int, most_steps: float = math.inf
+) -> tuple[Array, Array]:
     """One episode in each arena. Returns each one's total reward, and whether it was won."""
     observations = arenas.reset(seed)
     totals, won = np.zeros(arenas.count), np.zeros(arenas.count, bool)
@@ -67,7 +76,7 @@ def play(arenas, policy, seed, most_steps=math.inf):
     return totals, won
 
 
-def train(arenas, generations, chance):
+def train(arenas: Arenas, generations: int, chance: np.random.Generator) -> Array:
     shape = arenas.observation_shape[0] - 1, 3 + len(ABILITIES)
     mean, spread = np.zeros(shape), np.ones(shape)
     for generation in range(generations):
@@ -79,7 +88,7 @@ def train(arenas, generations, chance):
     return mean
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--arenas", type=int, default=96)
     parser.add_argument("--generations", type=int, default=6)
