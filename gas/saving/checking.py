@@ -13,7 +13,7 @@ from gas.engine.aim import ALONG_DIRECTION
 from gas.engine.columns import DERIVED, ENTITY, TIME, CountColumn, FloatColumn, ObjectColumn
 from gas.engine.tables import SERIAL_BITS
 from gas.engine.timers import LONGEST_SECONDS, NEVER, SHORTEST_SECONDS, to_units
-from gas.engine.vectors import NO_INTS, gather_ints
+from gas.engine.vectors import NO_INTS, gather_ints, nonzero_at
 from gas.saving.deriving import by_number
 from gas.scripting import waits
 from gas.state import (
@@ -197,12 +197,25 @@ def require_consistent(engine: Engine, written: dict[Any, Rows]) -> None:
     for pool, name in zip(pools, ("effect", *["ability"] * 3, "ability_set"), strict=True):
         numbers = pool.columns[name].read(written.get(pool, NO_INTS))
         require(numbers.all(), f"one of the {pool.name} names no {name}")
+    _require_members(engine, rows)
     _require_effects(engine, written.get(engine.effects, NO_INTS))
     _require_runs(engine, written.get(engine.runs, NO_INTS), written.get(engine.waits, NO_INTS))
     retries, grants = engine.retries, engine.grants
     for slot in written.get(retries, NO_INTS):
         grant = grants.find(retries.owner.v[slot], grants.serial, retries.grant.v[slot])
         require(grant == 0 or grants.input.v[grant], "a press is kept for a grant with no input")
+
+
+def _require_members(engine: Engine, rows: Rows) -> None:
+    """An entity that has left one of its archetype's systems has no timer running there."""
+    timers = [t for t in engine.timers if t.table is engine.entities and t.due.in_use]
+    for number, alike in by_number(engine.archetype, rows) if timers else ():
+        for system, _ in engine.catalog.archetype_numbered(number).systems:
+            for timer in timers:
+                if timer.due.name.startswith(f"{system.name}."):
+                    waiting = nonzero_at(timer.due.v, alike)
+                    sound = len(system.members.among(waiting)) == len(waiting)
+                    require(sound, f"{timer.due.name} is set on an entity that is no member")
 
 
 def _objects(column: ObjectColumn, slots: Rows) -> set[Any]:

@@ -107,6 +107,15 @@ def test_an_unsound_state_is_refused_and_changes_nothing(table, column, value, c
     assert world.checksum() == before and poison.is_active
 
 
+def test_a_timer_cannot_run_on_an_entity_that_its_system_does_not_have():
+    world = World(LIBRARY)
+    tick, tables = saving.capture(world.spawn("Runner"))
+    del tables["entities"]["stamina.member"]
+    tables["entities"]["stamina.crosses_at"] = numbers(5)
+    with pytest.raises(saving.StateError, match="no member"):
+        saving.install(world, (tick, tables))
+
+
 def test_an_id_cannot_take_anothers_row_or_claim_millions():
     world = World(LIBRARY)
     tick, tables = saving.capture(world.spawn("Goblin"))
