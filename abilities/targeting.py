@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
-from librt.vecs import vec
+from librt.vecs import extend, vec
 from mypy_extensions import i32
 from pydantic import Field, model_validator
 
+from gas.abilities import volleys
 from gas.abilities.reach import Reach
 from gas.definitions import Definition, TagQuery
 from gas.definitions.base import Choice, Number
-from gas.engine.aim import ALONG_DIRECTION, AT_ENTITY, AT_NOTHING, AT_POINT, FALLOFF, Aim, Targeting
-from gas.engine.tables import ROW_BITS
-from gas.engine.vectors import FloatArray, IntArray, float_array, int_array, to_ints
-from gas.movement.space import RELATIONS, Space, Who, narrow_to_cone
+from gas.engine.aim import AT_ENTITY, AT_NOTHING, FALLOFF, Aim, Targeting
+from gas.engine.vectors import (
+    ONE,
+    BoolArray,
+    float_array,
+    float_at,
+    gather_floats,
+    gather_ints,
+    int_array,
+    int_at,
+    nonzero_at,
+    pick_floats,
+    sorting_order,
+    span,
+    to_ints,
+)
+from gas.movement.space import RELATIONS, Space, Who, least_cosines
 from gas.movement.space_index import FURTHEST
 from gas.movement.space_system import Length
 from gas.refusal import Reason, Refusal
@@ -24,7 +39,7 @@ from gas.system import Rows, System
 if TYPE_CHECKING:
     from gas.movement.space_grid import Search
 
-Hits = tuple[IntArray, IntArray, FloatArray]
+Hits = tuple[Rows, Rows, "vec[float]"]
 """For each hit: the caster's index, the row that is hit, and the share that falloff leaves."""
 
 
@@ -93,7 +108,9 @@ class TargetingSystem(System):
         aiming = Aiming(self.world.system(Space), settings)
         spreads = settings.is_area or settings.chain or settings.seek
         screen = None if settings.seek or settings.chain else aiming.screen
-        return Targeting(aiming.check, aiming.spread if spreads else None, screen)
+        if not spreads:
+            return Targeting(aiming.check, None, screen)
+        return Targeting(aiming.check, aiming.spread, screen, partial(volleys.run_ends, aiming))
 
 
 class Aiming:
@@ -108,6 +125,7 @@ class Aiming:
         if not settings.is_area:  # an area's aim is only a place, whoever stands there
             self.reach.relation, self.reach.tags = self.relation, self.tags
             self.reach.dead = None if settings.dead else space.dead
+        self._cosine = least_cosines(np.array([settings.angle or 0.0]))
 
     def _ranges(self, rows: Rows) -> vec[float]:
         any_distance = self.settings.angle is not None or self.settings.around == "self"
@@ -117,36 +135,56 @@ class Aiming:
         return self.reach.failures(rows, aim, self._ranges(rows))
 
     def check(self, rows: Rows, aim: Aim) -> dict[int, Refusal]:
-        settings = self.settings
-        refusals = self.reach.refusals(rows, aim, self._ranges(rows))
-        if settings.seek or settings.chain:
-            kinds, targets = self._targets(rows, aim)
-            lacking = kinds == AT_NOTHING if settings.is_area else kinds != AT_ENTITY
-            for i in np.flatnonzero(lacking & (targets == 0)).tolist():
-                refusals.setdefault(i, Refusal(Reason.NO_TARGET, "", ""))
+        settings, ranges = self.settings, self._ranges(rows)
+        refusals = {}
+        for i in self.reach.failures(rows, aim, ranges):
+            refusals[i] = self._refusal(rows[i], aim, i, float_at(ranges, i))
+        if (settings.seek or settings.chain) and 0 in (targets := self.targets(rows, aim)):
+            for i in np.flatnonzero(int_array(targets) == 0).tolist():
+                kind = int_at(aim.kinds, i)
+                if kind == AT_NOTHING if settings.is_area else kind != AT_ENTITY:
+                    refusals.setdefault(i, Refusal(Reason.NO_TARGET, "", ""))
         return refusals
 
-    def spread(self, rows: Rows, aim: Aim) -> tuple[Rows, Rows, vec[float]]:
-        kinds, targets = self._targets(rows, aim)
-        if self.settings.is_area:
-            casters, victims, shares = self._area(rows, aim, kinds, targets)
-        else:
-            casters = np.flatnonzero(targets)
-            casters, victims, shares = self._chain(rows, casters, targets[casters])
-        return to_ints(casters), to_ints(victims), vec[float](shares)
+    def _refusal(self, row: int, aim: Aim, index: int, longest: float) -> Refusal:
+        target = self.space.engine.entities.row_of(int_at(aim.targets, index))
+        refusal = self.reach.unfit(row, target)
+        if refusal is None:
+            refusal = Refusal(Reason.OUT_OF_RANGE, "", "")
+            refusal.needed = self.reach.distance(row, target, aim, index)
+            refusal.available = longest
+        return refusal
 
-    def _targets(self, rows: Rows, aim: Aim) -> tuple[IntArray, IntArray]:
-        """Each caster's kind of aim and its target's row, after any seeking."""
-        space, blank = self.space, np.zeros(len(rows), np.int64)
-        kinds = blank + int_array(aim.kinds)
-        targets = blank + int_array(space.engine.entities.rows_of(aim.targets))
-        if self.settings.seek and (kinds == AT_NOTHING).any():
-            placed = space.members.flag.read(rows) > 0
-            seeking = np.flatnonzero((kinds == AT_NOTHING) & placed)
-            search = self._search(to_ints(int_array(rows)[seeking]), self.range)
-            targets[seeking] = int_array(space.nearest_rows(search))
-            kinds[targets != 0] = AT_ENTITY
-        return kinds, targets
+    def spread(self, rows: Rows, aim: Aim) -> Hits:
+        targets = self.targets(rows, aim)
+        if self.settings.is_area:
+            return self._area(rows, aim, targets)
+        if self.settings.chain:
+            return self._chain(rows, targets, self.settings.chain)
+        casters = nonzero_at(targets, span(0, len(rows)))
+        return casters, gather_ints(targets, casters), ONE
+
+    def targets(self, rows: Rows, aim: Aim) -> Rows:
+        """Each caster's target after any seeking, or 0."""
+        targets = self.reach.targets(len(rows), aim)
+        if self.settings.seek and len(seeking := self.reach.unaimed(rows, aim)):
+            search = self._search(rows, self.range)
+            search.asking, search.results = seeking, targets
+            return self.space.nearest_rows(search)
+        return targets
+
+    def placed(self, rows: Rows) -> Rows:
+        """The indices of those that have a position."""
+        return to_ints(np.flatnonzero(self.space.members.flag.read(rows)))
+
+    def passed_over(self, rows: Rows) -> BoolArray:
+        """Whether each one's tags, or its death, keep it from being hit."""
+        passed, dead = np.zeros(len(rows), bool), self.space.dead
+        if dead is not None and not self.settings.dead:
+            passed |= dead.total.read(rows) > 0
+        if self.tags is not None:
+            passed |= np.array([not self.tags.matches(row) for row in rows], bool)
+        return passed
 
     def _search(self, rows: Rows, length: float | str) -> Search:
         search = self.space.search(rows, self.space.lengths(length, rows), self.relation)
@@ -155,49 +193,41 @@ class Aiming:
             search.hidden = vec[i32]()
         return search
 
-    def _area(self, rows: Rows, aim: Aim, kinds: IntArray, targets: IntArray) -> Hits:
-        settings, bodies = self.settings, self.space.bodies
+    def _area(self, rows: Rows, aim: Aim, targets: Rows) -> Hits:
+        settings = self.settings
         search = self._search(rows, self.range if settings.radius is None else settings.radius)
-        own = np.array([float_array(search.x), float_array(search.y)])
-        given = np.array(np.broadcast_arrays(float_array(aim.x), float_array(aim.y)))
-        theirs = np.array([float_array(axis.v)[targets] for axis in (bodies.x, bodies.y)])
-        places = np.where(kinds == AT_POINT, given, np.where(targets != 0, theirs, own))
         if settings.angle is not None:
-            axes: FloatArray = np.where(kinds == ALONG_DIRECTION, given, places - own)
-            facings = [bodies.facing_x.read(rows), bodies.facing_y.read(rows)]
-            axes = np.where((axes * axes).any(axis=0), axes, facings)
-            narrow_to_cone(search, axes[0], axes[1], np.array([settings.angle]))
+            self.reach.turn(search, aim, targets)
+            search.least_cosine = self._cosine
         elif settings.around == "target":
-            throws = float_array(self.space.lengths(settings.range or 0.0, rows))
-            places = np.where(kinds == ALONG_DIRECTION, own + given * throws, places)
-            search.x, search.y = vec[float](places[0].copy()), vec[float](places[1].copy())
-            search.asking = to_ints(np.flatnonzero((kinds != AT_ENTITY) | (targets != 0)))
+            self.reach.centre(search, aim, targets, self.space.lengths(settings.range or 0.0, rows))
         search.finds_asker = settings.include_self
-        casters, victims, distances = self.space.nearest_first(search, settings.limit)
-        radii = np.broadcast_to(float_array(search.radius), len(rows))[casters]
-        return casters, victims, 1 - settings.falloff * distances / np.where(radii > 0, radii, 1)
+        casters, victims, distances = self.space.ranked(search, settings.limit)
+        if not settings.falloff:
+            return casters, victims, ONE
+        radii = float_array(pick_floats(search.radius, casters))
+        lost = settings.falloff * float_array(distances) / np.where(radii > 0, radii, 1)
+        return casters, victims, vec[float](1 - lost)
 
-    def _chain(self, rows: Rows, casters: IntArray, victims: IntArray) -> Hits:
+    def _chain(self, rows: Rows, targets: Rows, chain: ChainSettings) -> Hits:
         """The first hits, and every jump from them."""
-        chain, bodies = self.settings.chain, self.space.bodies
-        all_casters, all_victims, share, shares = casters, victims, 1.0, np.ones(len(casters))
-        for _ in range(chain.jumps if chain else 0):
-            if chain is None or len(casters) == 0:
+        search, share = self._search(rows, chain.range), 1.0
+        casters, victims, shares = search.pairs[:0], search.pairs[:0], search.x[:0]
+        passed: set[int] = set()
+        search.results = targets
+        for jumps_left in range(chain.jumps, -1, -1):
+            found = search.results[:]
+            self.reach.jump(search, passed)
+            if len(going := search.asking) == 0:
                 break
-            search = self._search(to_ints(int_array(rows)[casters]), chain.range)
-            search.x, search.y = (
-                vec[float](float_array(a.v)[victims]) for a in (bodies.x, bodies.y)
-            )
-            questions, found, _distances = self.space.nearest_first(search)
-            hit = (all_casters << ROW_BITS) + all_victims
-            fresh = ~np.isin((casters[questions] << ROW_BITS) + found, hit)
-            jumping, first = np.unique(questions[fresh], return_index=True)
-            casters, victims = casters[jumping], found[fresh][first]
-            all_casters, all_victims = (
-                np.append(all_casters, casters),
-                np.append(all_victims, victims),
-            )
+            casters, victims = extend(casters, going), extend(victims, gather_ints(found, going))
+            shares = extend(shares, [share] * len(going))
             share *= 1 - self.settings.falloff
-            shares = np.append(shares, np.full(len(casters), share))
-        order = np.argsort(all_casters, kind="stable")
-        return all_casters[order], all_victims[order], shares[order]
+            if jumps_left:
+                self.space.nearest_rows(search)
+        order = sorting_order(casters)
+        return (
+            gather_ints(casters, order),
+            gather_ints(victims, order),
+            gather_floats(shares, order),
+        )

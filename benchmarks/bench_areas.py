@@ -9,6 +9,7 @@ from gas.movement import CrowdDistanceMatcher, CrowdMovement, Trigger
 
 SIZES = (1, 10_000, 100_000)
 CASTS = 5
+ATTACKS = ["Melee", "Blast", "Seek", "Nova", "Cleave", "Chain"]
 
 
 def attack(**targeting):
@@ -21,10 +22,13 @@ LIBRARY = load(
         "abilities": {
             "Melee": attack(range=100),
             "Blast": attack(radius=1e6),
+            "Seek": attack(range=100, seek=True),
+            "Nova": attack(radius=100),
+            "Cleave": attack(range=100, angle=90),
             "Chain": attack(range=100, chain={"jumps": 3, "range": 100}),
         },
         "archetypes": {
-            "Unit": {"movement": True, "combat": True, "abilities": ["Melee", "Blast", "Chain"]},
+            "Unit": {"movement": True, "combat": True, "abilities": ATTACKS},
             "Actor": {"extends": "Runner", "distance_matching": True},
         },
     }
@@ -86,16 +90,44 @@ def area(size):
     return figure
 
 
+def add_casts(ability):
+    @workload(f"targeting: {ability}, a crowd", SIZES)
+    def apart(size):
+        _, red, blue = armies(size)
+        figure = best(lambda: red.activate(ability), CASTS) / size
+        check((blue["Health"] == 100 - CASTS).all(), ability)
+        return figure
+
+    @workload(f"targeting: {ability}, one call each", (1000,))
+    def calls(size):
+        _, red, blue = armies(size)
+        casters = list(red)
+        figure = best(lambda: [caster.activate(ability) for caster in casters], CASTS) / size
+        check((blue["Health"] == 100 - CASTS).all(), ability)
+        return figure
+
+    @workload(f"targeting: {ability}, two on each", (10_000,))
+    def overlapping(size):
+        world, _, blue = armies(size // 2)
+        places = lattice(size // 2).repeat(2, axis=0)
+        pairs = world.spawn_many("Unit", size, position=places, team=1)
+        figure = best(lambda: pairs.activate(ability), CASTS) / size
+        check((blue["Health"] == 100 - 2 * CASTS).all(), ability)
+        return figure
+
+
+for name in ("Seek", "Nova", "Cleave"):
+    add_casts(name)
+
+
 @workload("targeting: chain of four, a cast", SIZES)
 def chain(size):
-    """The size is that of the armies; a hundred cast, at most."""
     world, red, blue = armies(size)
     links = [
         world.spawn_many("Unit", size, position=lattice(size, x), team=2) for x in (99, 150, 200)
     ]
-    casters, targets = red[:100], blue[:100]
-    figure = best(lambda: casters.activate("Chain", targets), CASTS) / len(casters)
-    check((links[-1][:100]["Health"] == 100 - CASTS).all(), "chain")
+    figure = best(lambda: red.activate("Chain", blue), CASTS) / size
+    check((links[-1]["Health"] == 100 - CASTS).all(), "chain")
     return figure
 
 

@@ -52,6 +52,28 @@ def nearest_in_arenas(size):
     return nearest_enemy(size, size // 10, 2000)
 
 
+@workload("space: nearest, a far army", SIZES[1:])
+def nearest_far_away(size):
+    world, units, places = field(size)
+    places[1::2] += 1e6
+    CrowdMovement.of(units).teleport(places)
+    space = world.system(Space)
+    figure = timed_query(world, lambda: space.nearest(units, who="enemies"), size)
+    expected = units[1 + 2 * int(gaps_from_first(places)[::2].argmin())]
+    check(space.nearest(units, who="enemies")[0] == expected, "nearest")
+    return figure
+
+
+@workload("space: nearest, all on one spot", SIZES[1:])
+def nearest_on_one_spot(size):
+    world, units, _ = field(size)
+    CrowdMovement.of(units).teleport((0, 0))
+    space = world.system(Space)
+    figure = timed_query(world, lambda: space.nearest(units), size)
+    check(list(space.nearest(units)[[0, 1, -1]]) == [units[1], units[0], units[0]], "nearest")
+    return figure
+
+
 @workload("space: count", SIZES)
 def count(size):
     world, units, places = field(size)

@@ -253,7 +253,11 @@ def narrow_to_cone(search: Search, x: FloatArray, y: FloatArray, angles: FloatAr
     """`x` and `y` give the axis, at any length but 0."""
     length = np.sqrt(x * x + y * y)
     search.axis_x, search.axis_y = vec[float](x / length), vec[float](y / length)
-    search.least_cosine = vec[float](np.round(np.cos(np.radians(angles / 2)), 14))
+    search.least_cosine = least_cosines(angles)
+
+
+def least_cosines(angles: FloatArray) -> vec[float]:
+    return vec[float](np.round(np.cos(np.radians(angles / 2)), 14))
 
 
 def _is_several(origin: object) -> bool:

@@ -12,8 +12,8 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from gas.engine.records import Query
-from gas.engine.tables import ROW_BITS
-from gas.engine.vectors import NO_FLOATS, NO_INTS, NOBODY, float_at, int_at, span
+from gas.engine.tables import ROW_BITS, ROW_MASK
+from gas.engine.vectors import NIL, NO_FLOATS, NO_INTS, NOBODY, float_at, int_at, span
 from gas.errors import GasError
 
 ANYONE: Final = 0
@@ -78,16 +78,48 @@ class Search:
         self.axis_x = self.axis_y = self.least_cosine = NO_FLOATS
         self.results = vec[i64]([0] * len(x))  # counts, or the nearest rows
         self.pairs = NO_INTS  # each a question's index, above a row
+        self.passed: set[int] | None = None  # pairs that are not to be found again
 
     def accepts(self, i: i64, row: i64, dx: float, dy: float) -> bool:
-        """Whether an entity has the tags, and lies in the cone."""
-        tags = self.tags
+        """Whether an entity is new, has the tags, and lies in the cone."""
+        tags, passed = self.tags, self.passed
+        if passed is not None and (i << ROW_BITS) + row in passed:
+            return False
         if tags is not None and not tags.matches(row):
             return False
         if len(self.axis_x) == 0:
             return True
         along = dx * float_at(self.axis_x, i) + dy * float_at(self.axis_y, i)
         return along >= (float_at(self.least_cosine, i) - 1e-12) * math.sqrt(dx * dx + dy * dy)
+
+    def ranked(
+        self, xs: vec[float], ys: vec[float], ids: vec[i64], limit: i64
+    ) -> tuple[vec[i64], vec[i64], vec[float]]:
+        """Questions, rows and distances: each question's first `pairs`, by distance and id."""
+        pairs, count, start, kept = self.pairs, len(self.pairs), NIL, NIL
+        questions, rows = vec[i64]([0] * count), vec[i64]([0] * count)
+        distances = vec[float]([0.0] * count)
+        for entry in range(count):
+            i, row = pairs[entry] >> ROW_BITS, pairs[entry] & ROW_MASK
+            dx, dy = xs[row] - self.x[i], ys[row] - self.y[i]
+            questions[kept], rows[kept], distances[kept] = i, row, math.sqrt(dx * dx + dy * dy)
+            kept += 1
+            if entry + 1 == count or pairs[entry + 1] >> ROW_BITS != i:
+                _shell_sort(rows, distances, ids, start, kept)
+                start = kept = min(kept, start + limit)
+        return questions[:kept], rows[:kept], distances[:kept]
+
+
+def _shell_sort(rows: vec[i64], keys: vec[float], ids: vec[i64], start: i64, stop: i64) -> None:
+    stride = stop - start
+    while stride > 1:
+        stride = (stride * 3 >> 3) | 1
+        for i in range(start + stride, stop):
+            row, key, j = rows[i], keys[i], i - stride
+            while j >= start and (keys[j] > key or (keys[j] == key and ids[rows[j]] > ids[row])):
+                rows[j + stride], keys[j + stride] = rows[j], keys[j]
+                j -= stride
+            rows[j + stride], keys[j + stride] = row, key
 
 
 @final
@@ -109,7 +141,9 @@ class Grid:
             keys[i] = strip_key(lane, cell_x >> STRIP_BITS, cell_of(ys[rows[i]], per_cell))
             buckets[i] = i32(first_bucket(keys[i], mask) + (cell_x & STRIP_MASK))
             starts[i64(buckets[i])] += 1
+        self.fullest = i64(starts[0])  # the most entries in one bucket
         for bucket in range(1, len(starts)):
+            self.fullest = max(self.fullest, i64(starts[bucket]))
             starts[bucket] += starts[bucket - 1]
         # Two items an entry, side by side for the cache: its strip and row, and its x and y.
         labels, places = vec[i64]([0] * (2 * count)), vec[float]([0.0] * (2 * count))
@@ -130,7 +164,7 @@ class Grid:
         labels, places, near, pairs = self.labels, self.places, self.near, search.pairs
         relation, hidden, teams = search.relation, search.hidden, self.teams
         xs, ys, results, finds_asker = search.x, search.y, search.results, search.finds_asker
-        is_choosy = len(search.axis_x) > 0 or search.tags is not None
+        is_choosy = len(search.axis_x) > 0 or search.tags is not None or search.passed is not None
         for i in asking:
             x, y, radius = xs[i], ys[i], min(float_at(search.radius, i), reach)
             asker, team, found = int_at(search.askers, i), int_at(search.teams, i), i64(0)

@@ -24,7 +24,7 @@ from gas.engine.vectors import (
     to_ints,
 )
 from gas.errors import GasError
-from gas.movement.space_grid import ANYONE, COUNT, LIST, Search
+from gas.movement.space_grid import ANYONE, COUNT, LIST, MOST_PAIRS, Search
 from gas.movement.space_index import FURTHEST, Index
 from gas.movement.system import Movement
 from gas.movement.tuning import needing
@@ -181,27 +181,33 @@ class SpaceSystem(System):
 
     def nearest_first(self, search: Search, limit: int | None = None) -> Pairs:
         """Each question's finds by distance and then by id, up to a limit."""
-        pairs = self.pairs(search)
-        ids = int_array(self.engine.entities.id.v)[pairs.rows]
-        # Complex numbers sort by both parts, and far faster than `lexsort` on nearly sorted keys.
-        order = np.argsort(pairs.questions + 1j * ids, kind="stable")
-        order = order[np.argsort(pairs.questions + 1j * pairs.distances[order], kind="stable")]
-        if limit is not None:
-            ranks = np.arange(len(order)) - np.searchsorted(pairs.questions, pairs.questions)
-            order = order[ranks < limit]
-        return Pairs(pairs.questions[order], pairs.rows[order], pairs.distances[order])
+        questions, rows, distances = self.ranked(search, limit)
+        return Pairs(int_array(questions), int_array(rows), float_array(distances))
+
+    def ranked(self, search: Search, limit: int | None) -> tuple[Rows, Rows, vec[float]]:
+        """`nearest_first`, as vectors."""
+        index = self._current_index()
+        index.scan(search, LIST)
+        most = MOST_PAIRS if limit is None else min(int(limit), MOST_PAIRS)
+        return search.ranked(index.x, index.y, index.ids, most)
 
     def _current_index(self) -> Index:
         entities = self.engine.entities
         moment = self.movement.moves, entities.version
         if self._index is None or moment != self._indexed_at:
-            rows = self.members.rows()
-            if not self._all_findable:
-                rows = to_ints(int_array(rows)[self._findable[self.engine.archetype.read(rows)]])
+            rows = self._findable_rows()
             self.teams.use()
             self._index = Index(rows, self.bodies.x.v, self.bodies.y.v, self.teams.v, entities.id.v)
             self._indexed_at = moment
         return self._index
+
+    def _findable_rows(self) -> Rows:
+        rows, version = self.members.rows(), self.engine.entities.version
+        if self._all_findable:
+            return rows
+        if self._index is not None and version == self._indexed_at[1]:
+            return self._index.rows  # they have only moved
+        return to_ints(int_array(rows)[self._findable[self.engine.archetype.read(rows)]])
 
     def _usual_gap(self) -> float:
         index, tick = self._current_index(), self.engine.tick

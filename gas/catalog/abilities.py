@@ -136,7 +136,8 @@ def _add_body(catalog: Catalog, ability: Ability, definition: AbilityDefinition)
         ability.targeting = catalog.world.system(system).targeting(settings)
     spreads = ability.targeting is not None and ability.targeting.spread is not None
     ability.needs_target = bool(ability.target_effects) and not spreads and ability.script is None
-    ability.runs_alone = ability.script is not None or spreads
+    planned = ability.targeting and ability.targeting.run_ends and ability.source_tags is None
+    ability.runs_alone = ability.script is not None or (spreads and not planned)
 
 
 def _add_values(catalog: Catalog, ability: Ability, definition: AbilityDefinition) -> None:

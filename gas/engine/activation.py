@@ -25,6 +25,13 @@ def activate(engine: "Engine", attempt: Attempt, distinct: bool) -> vec[i64]:
         return results
     try:
         _complete_values(attempt)
+        planner = None if ability.targeting is None else ability.targeting.run_ends
+        if planner is not None and len(results) > 1 and not ability.runs_alone:
+            start = NIL
+            for stop in planner(attempt):
+                _activate_run(engine, attempt.select(span(start, stop)), results)
+                start = stop
+            return results
         if ability.runs_alone:
             ends = batching.each_alone(len(results))
         else:

@@ -1,7 +1,7 @@
 """What an ability is aimed at: an entity, a point or a direction, for each row."""
 
-from collections.abc import Callable
-from typing import Final, final
+from collections.abc import Callable, Iterable
+from typing import Any, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -93,6 +93,8 @@ class Targeting:
     `spread(rows, aim)`, if there is one, says whom the target effects land on: for each hit, the
     caster's index into `rows`, the row that is hit, and its SetByCaller value `Data.Falloff`.
     `screen(rows, aim)`, if there is one, gives just `check`'s indices, for when nobody asks why.
+    `run_ends(attempt)`, if there is one, cuts a crowd's casts that spread into independent runs.
+    It is asked for each end only when the run before has been carried out.
     """
 
     def __init__(
@@ -100,7 +102,9 @@ class Targeting:
         check: Callable[[vec[i64], Aim], dict[int, Refusal]],
         spread: Callable[[vec[i64], Aim], tuple[vec[i64], vec[i64], vec[float]]] | None,
         screen: Callable[[vec[i64], Aim], vec[i64]] | None = None,
+        run_ends: Callable[[Any], Iterable[int]] | None = None,
     ) -> None:
         self.check = check
         self.screen = screen
         self.spread = spread
+        self.run_ends = run_ends

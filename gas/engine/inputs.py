@@ -54,7 +54,8 @@ def _in_turn(engine: "Engine", grants: vec[i64], keys: vec[i64]) -> vec[vec[i64]
     groups = batching.grouped(indices, keys)
     for group in groups if len(groups) > 1 else groups[:0]:
         ability = _ability_of(engine, grants[group[0]])
-        if ability.target_effects or ability.runs_alone or ability.target_tags is not None:
+        aims = ability.targeting is not None or ability.target_tags is not None
+        if ability.target_effects or ability.runs_alone or aims:
             ends = vec[i64]([i for i in range(1, len(keys)) if keys[i] != keys[i - 1]])
             return batching.split(indices, append(ends, len(keys)))
     return groups

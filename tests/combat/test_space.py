@@ -154,3 +154,28 @@ def test_an_empty_world_has_nobody(world):
 def test_bad_questions_are_refused(world, ask, fault):
     with pytest.raises(GasError, match=fault):
         ask(world.system(Space), world.spawn("Unit"))
+
+
+@pytest.mark.parametrize("who", ["anyone", "allies", "enemies"])
+@pytest.mark.parametrize("layout", ["one spot", "far armies", "heaps"])
+def test_the_nearest_is_right_when_far_away_or_on_one_spot(world, layout, who):
+    random, count = np.random.default_rng(0), 900
+    world.despawn(world.spawn_many("Unit", 9))  # so that ids and rows differ in order
+    teams = random.integers(1, 3, count)
+    places = {
+        "one spot": np.zeros((count, 2)),
+        "far armies": random.integers(0, 99, (count, 2)) * 50.0 + teams[:, None] * 1e6,
+        "heaps": random.integers(0, 2, (count, 1)) * random.integers(-1, 2, (count, 2)) * 70.0,
+    }[layout]
+    units = world.spawn_many("Unit", count, position=places, team=teams)
+    marked = random.random(count) < 0.8
+    units[marked].add_tag("Marked")
+    ids = np.array([unit.id for unit in units])
+    squared = ((places[:, None] - places[None]) ** 2).sum(axis=2)
+    wanted = marked & ~np.eye(count, dtype=bool)
+    if who != "anyone":
+        wanted &= (teams[:, None] == teams) == (who == "allies")
+    squared[~wanted] = math.inf
+    expected = np.where(squared == squared.min(axis=1)[:, None], ids, ids.max()).min(axis=1)
+    found = world.system(Space).nearest(units, who=who, tags="Marked")
+    assert [unit.id for unit in found] == expected.tolist()
