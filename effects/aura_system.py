@@ -12,6 +12,7 @@ from gas.engine import application, batching, captures, lifetime
 from gas.engine.columns import DERIVED, ENTITY, HELD
 from gas.engine.tables import ROW_BITS, ROW_MASK
 from gas.engine.vectors import (
+    NO_INTS,
     ONE,
     BoolArray,
     IntArray,
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 PRESENCE = 0
 """In place of an effect's number: a link that only notes that its owner is inside."""
 
+Fingerprint = tuple[object, ...]
+
 
 class AuraSystem(System):
     """Its members are the bearers and those inside, who own a link for each effect and bearer."""
@@ -46,6 +49,7 @@ class AuraSystem(System):
         self._bearer = links.ints("bearer", ENTITY)
         self._instance = links.ints("instance", HELD)  # the active effect's serial
         self._slot = links.ints("slot", DERIVED)  # where that was last seen
+        self._settled: dict[Aura, tuple[Rows, Fingerprint]] = {}  # only a cache
         for aura in self._auras:
             aura.tag.watchers.append(self.members.add)
         self.step("late", self._update)
@@ -57,25 +61,35 @@ class AuraSystem(System):
     def _update(self, rows: Rows) -> None:
         if not self.world.has_authority:
             return  # a client knows too few of the bearers, and gets the effects from its server
-        links = self._links.live_slots()
-        numbers = self._aura.read(links)
         for aura in self._auras:
-            bearing = aura.tag.total.read(rows) > 0
-            own = to_ints(int_array(links)[numbers == aura.number])
-            if self.engine.tick % aura.ticks == 0 and (len(own) or bearing.any()):
-                bearers = nonzero_at(
-                    self.engine.entities.token.v, to_ints(int_array(rows)[bearing])
-                )
-                self._follow(aura, bearers, nonzero_at(self._links.token.v, own))
-        involved = self._links.chain.head.read(rows) != 0
+            if self.engine.tick % aura.ticks == 0:
+                covered = aura.coverage(nonzero_at(self.engine.entities.token.v, rows))
+                if not self._is_settled(aura, covered):
+                    self._follow(aura, covered)
+        involved = self._links.chain.head.read(rows)
         for aura in self._auras:
-            involved |= aura.tag.total.read(rows) > 0
-        if not involved.all():
-            self.members.remove(to_ints(int_array(rows)[~involved]))
+            involved = involved + aura.tag.total.read(rows)
+        if np.count_nonzero(involved) < len(rows):
+            self.members.remove(to_ints(int_array(rows)[involved == 0]))
 
-    def _follow(self, aura: Aura, bearers: Rows, links: Rows) -> None:
+    def _is_settled(self, aura: Aura, covered: IntArray) -> bool:
+        """Whether all is as it was when `_follow` last found nothing to do."""
+        links, seen = self._settled.get(aura, (NO_INTS, None))
+        if seen is None or seen[0] != self.engine.entities.version:
+            return False
+        return seen == self._fingerprint(covered, links)
+
+    def _fingerprint(self, covered: IntArray, links: Rows) -> Fingerprint:
+        """A token changes when its link or effect ends, and the version when a state is put in."""
+        engine, slots = self.engine, gather_ints(self._slot.v, links)
+        tokens = gather_ints(self._links.token.v, links), gather_ints(engine.effects.token.v, slots)
+        return engine.entities.version, covered.tobytes(), *map(_bytes_of, tokens)
+
+    def _follow(self, aura: Aura, covered: IntArray) -> None:
         """Bring one aura's links into line with whom it covers now."""
-        engine, definition, covered = self.engine, aura.definition, aura.coverage(bearers)
+        engine, definition, links = self.engine, aura.definition, self._links.live_slots()
+        links = to_ints(int_array(links)[self._aura.read(links) == aura.number])
+        self._settled.pop(aura, None)
         held = list(dict.fromkeys(int(engine.effect(name).number) for name in definition.effects))
         kinds = [PRESENCE, *held] if definition.on_enter or definition.on_exit else held
         slots, effects = int_array(links), self._effect.read(links)
@@ -83,6 +97,9 @@ class AuraSystem(System):
         keys = (self._links.owner.read(links) << ROW_BITS) + bearer_rows
         staying = _among(keys, covered) & np.isin(effects, kinds)
         staying &= self._still_held(links) | (effects == PRESENCE)
+        if staying.all() and len(links) == len(kinds) * len(covered):
+            self._settled[aura] = links, self._fingerprint(covered, links)
+            return
         if not staying.all():
             self._release(aura, self._links.in_order(to_ints(slots[~staying])))
         for kind in kinds:
@@ -148,6 +165,10 @@ class AuraSystem(System):
             given[engine.tag(tag).name] = to_floats(value, len(rows), tag)
         spec = captures.new_spec(engine.effect(effect), rows, bearers, ONE, given)
         return int_array(application.apply_guarded(engine, spec, False))
+
+
+def _bytes_of(values: Rows) -> bytes:
+    return int_array(values).tobytes()
 
 
 def _among(keys: IntArray, ascending: IntArray) -> BoolArray:

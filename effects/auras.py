@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from pydantic import Field
 
+from gas.checks import unfed_among
 from gas.definitions import DeclaredTag, Definition, Many, TagQuery
 from gas.definitions.attributes import Bound
 from gas.definitions.base import Choice, EffectName, Seconds, TagName, name_in
 from gas.engine.tables import ROW_BITS
-from gas.engine.vectors import IntArray, int_array
+from gas.engine.vectors import IntArray, int_array, to_ints
 from gas.errors import Problem
 from gas.movement.space import RELATIONS, Space, Who
 from gas.movement.space_system import Length
@@ -63,6 +64,10 @@ def aura_faults(library: Library) -> Iterator[Problem]:
             if library.effects[effect].duration is None:
                 message = f"{effect} is instant and cannot be held; make it last, or use on_enter"
                 yield Problem(("auras", name, "effects", place), message)
+        for key in ("effects", "on_enter", "on_exit"):
+            for path, message in unfed_among(library, getattr(aura, key), aura.set_by_caller):
+                advice = ", or give the value in the aura's set_by_caller"
+                yield Problem(("auras", name, key, path[-1]), message + advice)
         for kind, archetype in library.archetypes.items():
             bears = tag.casefold() in map(str.casefold, archetype.tags)
             if bears and Space.name not in library.settings[kind]:
@@ -82,10 +87,10 @@ class Aura:
         self.ticks = max(round(self.definition.interval * world.tick_rate), 1)
         self._query = self.engine.catalog.requirement(self.definition.target_tags)
 
-    def coverage(self, bearers: Rows) -> IntArray:
+    def coverage(self, candidates: Rows) -> IntArray:
         """Each covered row above its bearer's row, in ascending order."""
         space, definition = self.space, self.definition
-        bearers = space.able(bearers)
+        bearers = space.able(to_ints(int_array(candidates)[self.tag.total.read(candidates) > 0]))
         if len(bearers) == 0:
             return np.zeros(0, np.int64)
         radii = space.lengths(definition.radius, bearers)
@@ -93,4 +98,6 @@ class Aura:
         search.tags = self._query
         search.finds_asker = definition.include_self and definition.who != "enemies"
         questions, rows = space.unsorted_pairs(search)
-        return np.sort((rows << ROW_BITS) + int_array(bearers)[questions])
+        covered = (rows << ROW_BITS) + int_array(bearers)[questions]
+        covered.sort()
+        return covered

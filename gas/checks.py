@@ -203,27 +203,30 @@ def _archetype_faults(library: Library, name: str, kind: ArchetypeDefinition) ->
     for attribute in kind.attributes:
         if library.attributes.spelling(attribute) not in attributes:
             yield ("attributes", attribute), "none of its attribute_sets has this; add the set"
-    yield from _unfed_among(library, kind.effects)
+    yield from unfed_among(library, kind.effects)
 
 
 def _ability_set_faults(library: Library, name: str, item: AbilitySetDefinition) -> Iterator[Fault]:
     yield from _instant_among(library, "effects", item.effects)
-    yield from _unfed_among(library, item.effects)
+    yield from unfed_among(library, item.effects)
 
 
-def _unfed_among(library: Library, effects: list[str]) -> Iterator[Fault]:
-    """These effects are applied with no caller, and so are the ones that they set off."""
+def unfed_among(library: Library, effects: list[str], given: Iterable[str] = ()) -> Iterator[Fault]:
+    """These effects are applied with only the given values, and so are those that inherit them."""
     for place, first in enumerate(effects):
-        chain, seen = [first], {first.casefold()}
-        for name in chain:
-            effect = library.effects[name]
+        chain = [(first.casefold(), frozenset(map(str.casefold, given)))]
+        for key, fed in chain:
+            name, effect = library.effects.spelling(key), library.effects[key]
             for tag in _needed_values(library, effect):
-                message = f"{name} needs the SetByCaller value {tag}, and nothing gives one here"
-                yield ("effects", place), f"{message}; give that magnitude a `default`"
+                if tag.casefold() not in fed:
+                    message = (
+                        f"{name} needs the SetByCaller value {tag}, and nothing gives one here"
+                    )
+                    yield ("effects", place), f"{message}; give that magnitude a `default`"
             for _, follow_up in walk(effect, FollowUpDefinition):
-                if follow_up.effect.casefold() not in seen:
-                    seen.add(follow_up.effect.casefold())
-                    chain.append(follow_up.effect)
+                link = follow_up.effect.casefold(), fed if follow_up.inherit else frozenset()
+                if link not in chain:
+                    chain.append(link)
 
 
 def _needed_values(library: Library, definition: Definition) -> Iterator[str]:

@@ -168,3 +168,22 @@ def test_auras_survive_a_restore_and_a_save(world):
 def test_bad_auras_are_refused(aura, archetype, fault):
     with pytest.raises(DefinitionError, match=fault):
         load(GAME, {"auras": {"Bad": aura}, "archetypes": {"Odd": archetype}})
+
+
+@pytest.mark.parametrize("key", ["effects", "on_enter", "on_exit"])
+def test_a_value_that_an_aura_does_not_give_is_reported_at_load(key):
+    effects = {"effects": {"Warm": add("Armor", {"set_by_caller": "Data.Heat"}, duration=1)}}
+    aura = {"tag": "A", key: ["Warm"]}
+    with pytest.raises(DefinitionError, match=rf"(?s){key}.*Data\.Heat.*set_by_caller"):
+        load(GAME, effects, {"auras": {"Fire": aura}})
+    load(GAME, effects, {"auras": {"Fire": {**aura, "set_by_caller": {"Data.Heat": 1}}}})
+
+
+def test_an_effect_that_is_removed_after_a_quiet_spell_comes_back(world):
+    unit = world.spawn("Unit", team=1)
+    unit.add_tag("Aura.Guard")
+    world.step(5)
+    unit.active_effects("Guarded")[0].remove()
+    assert unit["Armor"] == 0
+    world.step()
+    assert unit["Armor"] == 10
