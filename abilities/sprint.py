@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from gas.abilities.latch_tap import LatchTap
-from gas.movement import SprintSettings
+from gas.movement import Movement, SprintSettings
 
 
 class Sprint(LatchTap):
@@ -24,5 +24,7 @@ class Sprint(LatchTap):
         return self.settings().latch_seconds if self.tap_seconds is None else self.tap_seconds
 
     def settings(self) -> SprintSettings:
-        mover = self.mover()
-        return (mover and mover.sprint_settings) or SprintSettings()
+        owner = self.owner
+        sprints = owner.world.system(Movement).pace.sprints
+        tuning = sprints.v[owner.row] if sprints.in_use else None
+        return SprintSettings() if tuning is None else tuning.settings

@@ -1,7 +1,7 @@
 """What scripts wait for. A wait's terms are `(kind, topic, detail, step, step on a timeout)`."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -16,22 +16,25 @@ from gas.engine.vectors import TOLERANCE
 if TYPE_CHECKING:
     from gas.engine.state import Engine
 
+CHANNELS: Final = {
+    "press": "input_pressed",
+    "target": "input_pressed",
+    "release": "input_released",
+    "event": "event",
+    "tag": "tag_changed",
+    "no tag": "tag_changed",
+    "attribute": "attribute_changed",
+    "applied": "effect_applied",
+    "removed": "effect_removed",
+}
+
 
 def channel_of(engine: "Engine", kind: str) -> Channel | None:
     channels = engine.channels
     if kind == "time":
         return None
-    return {
-        "press": channels.input_pressed,
-        "target": channels.input_pressed,
-        "release": channels.input_released,
-        "event": channels.event,
-        "tag": channels.tag_changed,
-        "no tag": channels.tag_changed,
-        "attribute": channels.attribute_changed,
-        "applied": channels.effect_applied,
-        "removed": channels.effect_removed,
-    }[kind]
+    channel: Channel = getattr(channels, CHANNELS[kind])
+    return channel
 
 
 def add(engine: "Engine", run: i64, terms: tuple[Any, ...], watched: i64, length: i64) -> None:
