@@ -154,11 +154,9 @@ class Battlefield:
         return costs
 
     def fill(self, clients: list[Client]) -> None:
-        for _ in range(10 * RATE):
-            if all(client.is_playing for client in clients):
-                return
+        while not all(client.is_playing for client in clients):
+            assert not any(client.closed for client in clients), {c.closed for c in clients}
             self.run(clients, 1)
-        raise AssertionError([client.closed for client in clients if not client.is_playing])
 
     def check(self, clients: list[Client]) -> float:
         """Returns how many others a client sees."""
@@ -171,7 +169,7 @@ class Battlefield:
         return float(np.mean([len(client.world.entities()) - 1 for client in clients]))
 
 
-def full_server(ticks: int = 120) -> dict[str, Any]:
+def full_server(ticks: int = 90) -> dict[str, Any]:
     field = Battlefield()
     link = field.server.attach(Link(**BAD_LINK, seed=2))
     ends = [link.connect() for _ in range(CLIENTS)]
@@ -191,18 +189,17 @@ def full_server(ticks: int = 120) -> dict[str, Any]:
     }
 
 
-def over_quic(ticks: int = 60) -> dict[str, Any]:
+def over_quic(ticks: int = 45) -> dict[str, Any]:
     """The same on loopback. The clients share this thread, and their time is not counted."""
     if find_spec("aioquic") is None:
         return {"quic_server_ms_per_tick": None}
     field = Battlefield()
     with field.server as server:
         address, clients = server.listen(), []
-        for _ in range(CLIENTS):
-            clients.append(join(field.library, address, wait=False))
-            server.advance(0)
-        field.fill(clients)
-        field.run(clients, 12)
+        while len(clients) < CLIENTS:  # a few at a time, since handshakes time out by the clock
+            clients += [join(field.library, address, wait=False) for _ in range(8)]
+            field.fill(clients)
+        field.run(clients, 6)
         costs = field.run(clients, ticks)
         field.check(clients)
         for client in clients:

@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from gas.net.transports import Connection
     from gas.saving.encoding import FilePath
 
-HELLO_SECONDS = 0.1
 MOST_WAITING_ACTIONS = 1024
 COMMAND_BYTES = packets.LARGEST_PACKET - 40
 """What is left of a packet after its other fields."""
@@ -98,7 +97,7 @@ class Client:
         self._assembler = packets.Assembler()
         self._known: dict[int, Known] = {0: Known({}, views.NOTHING)}
         self._latest: Snapshot | None = None
-        self._welcomed = self._advancing = False
+        self._welcomed = False
         self._silence, self._next_packet = 0.0, 0.0
         self._error: Exception | None = None
         self._stick = (0, 0)
@@ -322,12 +321,11 @@ class Client:
         clock, rate = self._clock, self.world.tick_rate
         if self.closed is not None or clock.local + TICK_SLACK < self._next_packet:
             return
-        if not self._welcomed:
-            self._next_packet = clock.local + HELLO_SECONDS * rate
-            self.connection.send(self._hello)
-            return
         gap = min(rate / 20, 1.0)
         self._next_packet = max(self._next_packet + gap, clock.local + gap / 2)
+        if not self._welcomed:
+            self.connection.send(self._hello)
+            return
         sizes = itertools.accumulate(size for _, size in self._unreceived)
         fitting = itertools.takewhile(lambda total: total <= COMMAND_BYTES, sizes)
         oldest = tuple(item[0] for _, item in zip(fitting, self._unreceived, strict=False))

@@ -41,7 +41,7 @@ MOST_HANDSHAKES = 8
 """Begun at one go."""
 MOST_STRANGERS = 128
 """Connections that have yet to show the token. A new one displaces the oldest."""
-STRANGER_SECONDS = 5.0
+STRANGER_SECONDS = 10.0
 LONGEST_BACKLOG = LARGEST_PACKET
 """Bytes. Past this, congestion is holding packets back, and newer ones are lost instead."""
 LONGEST_HOLD = 0.1
@@ -223,7 +223,7 @@ class QuicListener:
             was_ready = peer.is_ready
             arrived += [(peer, packet) for packet in self._packets_of(peer, now)]
             if peer in self._strangers and now - peer.began_at > STRANGER_SECONDS:
-                peer.is_over = True
+                peer.close("joining took too long")
             if (was_ready or peer.is_ready) and (peer.is_over or peer.quic.is_closing()):
                 peer.is_ready = False
                 arrived.append((peer, None))
