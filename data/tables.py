@@ -246,7 +246,7 @@ class _Table:
                 keys = paths[heading]
                 field = fields.get(keys[0]) if len(keys) == 1 else None
                 value: object = cell.text
-                if field and field.get_default(call_default_factory=True) == []:
+                if field and (field.default == [] or field.default_factory is list):
                     value = [item.strip() for item in re.split("[,;\n]", cell.text) if item.strip()]
                 elif is_numeric(cell) and keys != ("description",):
                     value = self._number(cell) or 0.0

@@ -114,6 +114,14 @@ class AbilitySystemComponent(Controls):
         """An attribute's current value."""
         return self._attribute(attribute).current.v[self.row]
 
+    def __setitem__(self, attribute: object, value: object) -> None:
+        raise GasError(
+            f"a current value cannot be assigned; apply an effect, or set_base({attribute!r}, ...)"
+        )
+
+    def __contains__(self, attribute: object) -> bool:
+        return rule_of(self.engine, self.engine.attribute(attribute), self.live_row()).present
+
     def base(self, attribute: Checked[str]) -> float:
         """An attribute's value before the modifiers that are held on it."""
         return base_of(self.engine, self._attribute(attribute), self.row)
@@ -291,6 +299,15 @@ class AbilitySystemComponent(Controls):
         engine, pool = self.engine, self.engine.grants
         return [
             handles.GrantedAbility(engine, engine.ability_numbered(pool.ability.v[slot]).name, slot)
+            for slot in pool.of(self.live_row())
+        ]
+
+    def equipment(self) -> "list[handles.Equipped]":
+        """Its equipped ability sets, oldest first."""
+        engine, pool = self.engine, self.engine.equipment
+        named = engine.catalog.ability_set_numbered
+        return [
+            handles.Equipped(engine, named(pool.ability_set.v[slot]).name, slot)
             for slot in pool.of(self.live_row())
         ]
 

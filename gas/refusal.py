@@ -14,7 +14,7 @@ class Reason(Enum):
     MISSING_ATTRIBUTE = "it costs {cause}, which the owner does not have"
     MISSING_TAG = "{whose} lacks {cause}"
     BLOCKED_TAG = "{whose} has {cause}"
-    BLOCKED = "an effect or a running ability blocks {cause}"
+    BLOCKED = "{blocker} blocks {cause}"
     RUNNING = "it is already running"
     NO_TARGET = "it needs a target"
     OUT_OF_RANGE = "its target is {needed:.6g} away and it reaches {available:.6g}"
@@ -40,6 +40,7 @@ class Refusal:
         self.subject = subject
         self.cause = cause
         self.whose = ""  # the entity whose tags were tested, if not the one that was called
+        self.blocker = ""  # the effect or the running ability behind a block
         self.needed = 0.0
         self.available = 0.0
         self.remaining = 0.0
@@ -55,6 +56,7 @@ class Refusal:
                 **amounts,
                 "short": self.needed - self.available,
                 "cause": self.cause,
+                "blocker": self.blocker,
                 "whose": f"the {self.whose or 'entity'}",
             }
         )

@@ -142,6 +142,15 @@ class Reports:
         source = int_at(spec.sources, index)
         self._refused(self.channels.effect_refused, spec.rows[index], refusal, source)
 
+    def blocker_of(self, row: int, name: str) -> str:
+        """The oldest effect, or else run, that blocks a tag on an entity."""
+        engine, tag = self.engine, self.engine.tag(name)
+        holders: list[Effect | Ability] = [
+            *(engine.effect_in(s) for s in engine.effects.of(row) if engine.effects.active.v[s]),
+            *(engine.ability_numbered(engine.runs.ability.v[s]) for s in engine.runs.of(row)),
+        ]
+        return next((holder.name for holder in holders if tag in holder.blocks), "something")
+
     def ability_refused(self, row: int, refusal: Refusal) -> None:
         self._refused(self.channels.ability_refused, row, refusal, 0)
 

@@ -45,6 +45,12 @@ def _is_one(level: object) -> bool:
     return isinstance(level, int) and level == 1
 
 
+def _rows_wanted(count: i64) -> str:
+    if count == 1:
+        return "one entity takes one, so pick a row, or make the call on the crowd"
+    return f"it must have 1 or {count}"
+
+
 class Selection:
     """The rows behind a component or a crowd."""
 
@@ -86,7 +92,7 @@ class Selection:
             raise GasError(f"{what} belongs to another world; use that world's own entities")
         ids = other.references()
         if len(ids) != 1 and len(ids) != count:
-            raise GasError(f"{what} has {len(ids)} rows; it must have 1 or {count}")
+            raise GasError(f"{what} has {len(ids)} rows; {_rows_wanted(count)}")
         return ids
 
     def aim_of(self, target: object, count: i64) -> Aim:
@@ -118,7 +124,7 @@ class Selection:
         if effect.engine is not self.engine:
             raise GasError(f"{effect!r} belongs to another world; make it in this one")
         if effect.count != 1 and effect.count != count:
-            raise GasError(f"the spec has {effect.count} rows; it must have 1 or {count}")
+            raise GasError(f"the spec has {effect.count} rows; {_rows_wanted(count)}")
         record, given = self.engine.effect(effect.name), {**effect.given, **given}
         if 0 in effect.sources:  # a despawned row of a crowd made no spec, so it is skipped
             rows = vec[i64]([rows[i] if int_at(effect.sources, i) else 0 for i in range(count)])

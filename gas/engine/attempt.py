@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from gas.engine.aim import Aim
 from gas.engine.records import Ability
 from gas.engine.vectors import NO_INTS, NOBODY, ONE, gather_ints, pick_floats, pick_ints, span
-from gas.refusal import Refusal
+from gas.refusal import Reason, Refusal
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -43,6 +43,8 @@ class Attempt:
             self.refused = vec[bool]([False] * len(self.rows))
         if refusal is not None and not self.refused[index]:
             refusal.subject = self.ability.name
+            if refusal.reason is Reason.BLOCKED and self.explains(engine):
+                refusal.blocker = engine.report.blocker_of(self.rows[index], refusal.cause)
             engine.refusal = refusal
             if engine.channels.ability_refused.listening and not self.quiet:
                 engine.report.ability_refused(self.rows[index], refusal)

@@ -47,11 +47,11 @@ def test_the_checks_come_in_order():
     for text, mend in (
         ("it is on cooldown for another 1 s", lambda: wait(hero, 1)),
         ("it needs 100 Mana and has 0, 100 short", lambda: hero.set_base("Mana", 100)),
-        ("an effect or a running ability blocks Spell", lambda: hero.remove("Mute")),
+        ("Mute blocks Spell", lambda: hero.remove("Mute")),
         ("the entity has Y", lambda: hero.remove_tag("Y")),
         ("the entity lacks X", lambda: hero.add_tag("X")),
         ("the target lacks Z", lambda: target.add_tag("Z")),
-        ("an effect or a running ability blocks Input.Cast", lambda: hero.remove("Jam")),
+        ("Jam blocks Input.Cast", lambda: hero.remove("Jam")),
         ("its script's can_activate said no", lambda: hero.set_base("Power", 10)),
         ("it is already running", hero.cancel),
     ):

@@ -97,3 +97,22 @@ def test_a_start_above_the_maximum_draws_a_warning():
     (warning,) = ogre(Health=250)
     assert "250 is above its maximum, so it starts at 100" in warning.message
     assert ogre(Health=250, MaxHealth=250) == []
+
+
+def test_a_component_lists_its_equipment_and_explains_what_it_is_not():
+    data = {
+        "ability_sets": {"Ring": {}, "Cloak": {}},
+        "archetypes": {"Hero": {"extends": "Runner", "ability_sets": ["Cloak"]}},
+    }
+    world = World(load(data))
+    hero = world.spawn("Hero")
+    ring = hero.equip("Ring")
+    assert [item.name for item in hero.equipment()] == ["Cloak", "Ring"]
+    assert hero.equipment()[1] == ring
+    assert "Stamina" in hero and "Health" not in hero
+    with pytest.raises(GasError, match="set_base"):
+        hero["Stamina"] -= 5
+    with pytest.raises(GasError, match="pick a row"):
+        hero.activate("Dash", target=world.spawn_many("Hero", 2))
+    hero.apply("Stun")
+    assert str(hero.activate("Dash")) == "Dash was refused: Stun blocks Ability"
