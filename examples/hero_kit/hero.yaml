@@ -52,6 +52,7 @@ auras:
 abilities:
   Gun:
     input: Input.Fire
+    network: unpredicted  # only a server can spawn the bullet
     repeat: true
     cost: {Ammo: 1}
     cooldown: 0.25
