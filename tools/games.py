@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import Path
 
 from gas.data import load_game
@@ -11,7 +10,6 @@ from gas.data.layering import stock_library
 from gas.errors import GasError
 from gas.library import Library
 
-SECTION = re.compile(rb"^\W{0,4}(scenarios|archetypes)\W?:", re.MULTILINE | re.IGNORECASE)
 LARGEST_GLANCE = 2**22
 
 
@@ -22,7 +20,7 @@ def find_scenario(*given: str | None) -> tuple[list[str], Library, str]:
     paths = [word for word in words if word not in names]
     stock = stock_library().sections["scenarios"]
     # A stock scenario must play from any folder, and most folders are not games.
-    if not paths and ((names and names[0] not in stock) or _is_in_a_game()):
+    if not paths and ((names and names[0] not in stock) or _is_in_a_game(*names)):
         paths = ["."]
     library = load_game(*paths)
     scenarios = library.sections["scenarios"]
@@ -34,12 +32,14 @@ def find_scenario(*given: str | None) -> tuple[list[str], Library, str]:
     return paths, library, own[0]
 
 
-def _is_in_a_game() -> bool:
+def _is_in_a_game(scenario: str = "") -> bool:
+    """Whether `gas new` made this folder, or a file near its top seems to define the scenario."""
     near = (file for pattern in ("*.y*ml", "*/*.y*ml") for file in Path().glob(pattern))
     readable = (file for file in near if file.is_file() and os.access(file, os.R_OK))
+    texts = (file.read_bytes().lower() for file in readable if file.stat().st_size < LARGEST_GLANCE)
+    key = f"{scenario.lower()}:".encode()
     return Path("gas.schema.json").exists() or any(
-        file.stat().st_size < LARGEST_GLANCE and SECTION.search(file.read_bytes())
-        for file in readable
+        key in text.partition(b"scenarios:")[2] for text in texts
     )
 
 

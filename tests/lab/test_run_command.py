@@ -39,6 +39,8 @@ def test_finding_the_scenario(game, gas_command, monkeypatch):
     assert "no such file" in gas_command("run", "nowhere.yaml", status=1)
     Path("one.yaml").write_text("scenarios: {Only: {duration: 0.1, groups: {A: Runner}}}")
     assert gas_command("run", "one.yaml").startswith("Only")
+    Path("stray.yaml").write_text("archetypes: {Broken: {extends: Nothing}}")
+    assert "Hunter" in gas_command("run", "Arena")  # this folder is no game
     monkeypatch.chdir(game)
     assert gas_command("run", "Toss").startswith("Toss")
     Path("duel.yaml").write_text("scenarios: {Duel: {duration: 0.1, groups: {Mine: Runner}}}")
