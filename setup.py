@@ -14,6 +14,13 @@ from setuptools.command.build_ext import build_ext
 ROOT = Path(__file__).resolve().parent
 CONFIG = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]
 FOLDERS = CONFIG["setuptools"]["package-dir"]
+COLD = """
+#if defined(__GNUC__) && !defined(__clang__)
+#define COLD __attribute__((optimize("O0")))
+#else
+#define COLD
+#endif
+"""
 BUILDING = {"bdist_wheel", "build", "build_ext", "install"}
 
 
@@ -39,7 +46,7 @@ def packages():
     ]
 
 
-def mend_vec_arguments(path):
+def mend_vec_arguments(text):
     """mypyc 2.5.0 never releases a vec that Python code passes to a compiled function or field.
 
     The caller's own reference outlives the call, so the extra one can be dropped straight away.
@@ -49,8 +56,14 @@ def mend_vec_arguments(path):
         return f"{found[0]} VEC_{found[2].upper()}_DECREF({found[1]});"
 
     unboxing = r"\b(arg_\w+|tmp) = Vec(\w+)Api\.unbox\(.*\);$"
-    text = path.read_text(encoding="utf-8")
-    path.write_text(re.sub(unboxing, release, text, flags=re.MULTILINE), encoding="utf-8")
+    return re.sub(unboxing, release, text, flags=re.MULTILINE)
+
+
+def spare_cold_code(text):
+    """Much of the C runs once, at import, or only sets fields. Optimising it slows the install."""
+    cold = r"^(?=char CPyDef_\w+___top_level__\(void\) \{|int CPyExec_\w+\(.*\)$|\w+_set_\w+\(.*closure\)$)"
+    marked = re.sub(cold, "COLD ", text, flags=re.MULTILINE)
+    return f"{COLD}\n{marked}"
 
 
 def extensions():
@@ -79,7 +92,8 @@ def extensions():
     finally:
         os.chdir(ROOT)
     for source in modules[0].sources:
-        mend_vec_arguments(Path(source))
+        text = Path(source).read_text(encoding="utf-8")
+        Path(source).write_text(spare_cold_code(mend_vec_arguments(text)), encoding="utf-8")
     for module in modules:
         module.sources = [os.path.relpath(source, ROOT) for source in module.sources]
         module.depends = []

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from gas.engine.aim import Aim
 from gas.engine.records import Ability
@@ -17,6 +17,7 @@ NONE_REFUSED: Final = vec[bool]()
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)  # one is made and dropped in every call
 class Attempt:
     """Every vector has an item for each row, or one that they share."""
 

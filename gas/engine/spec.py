@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from gas.engine.records import Effect
 from gas.engine.vectors import NIL, NO_INTS, gather_ints, pick_floats, pick_ints
@@ -21,6 +21,7 @@ def note_results(results: vec[i64], places: vec[i64], count: i64, slots: vec[i64
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)  # one is made and dropped in every call
 class Spec:
     """Every vector has an item for each row, or one that they share."""
 
