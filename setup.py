@@ -61,8 +61,12 @@ def mend_vec_arguments(text):
 
 def spare_cold_code(text):
     """Much of the C runs once, at import, or only sets fields. Optimising it slows the install."""
-    cold = r"^(?=char CPyDef_\w+___top_level__\(void\) \{|int CPyExec_\w+\(.*\)$|\w+_set_\w+\(.*closure\)$)"
-    marked = re.sub(cold, "COLD ", text, flags=re.MULTILINE)
+    starts = (
+        r"char CPyDef_\w+___top_level__\(void\) \{",
+        r"int CPyExec_\w+\(.*\)$",
+        r"\w+_set_\w+\(.*closure\)$",
+    )
+    marked = re.sub(f"^(?={'|'.join(starts)})", "COLD ", text, flags=re.MULTILINE)
     return f"{COLD}\n{marked}"
 
 
