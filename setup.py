@@ -117,7 +117,9 @@ class BuildAllOrNone(build_ext):
                 whole = ["-flto=auto", "-O2", "--param=max-inline-insns-auto=40", *flags]
         for module in self.extensions:
             extra = whole if module.name.endswith("__mypyc") else []
-            module.extra_compile_args = [*module.extra_compile_args, *(extra or flags)]
+            is_stub = flags and not module.name.endswith("__mypyc")  # it only finds the library
+            own = [*flags, "-O0"] if is_stub else extra or flags
+            module.extra_compile_args = [*module.extra_compile_args, *own]
             module.extra_link_args = extra
         self.parallel = os.cpu_count()
         super().build_extensions()

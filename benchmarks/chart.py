@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "performance.png"
-SIZE = 100_000
+SIZE = 10_000
 COLOURS = {"gas": "#1f6fd0", "ModiBuff": "#e07b00", "Forge": "#8a8f98"}
 
 
