@@ -112,6 +112,7 @@ class BuildAllOrNone(build_ext):
         if self.compiler.compiler_type == "unix":
             # Fused multiply-adds would make this build's numbers differ from the interpreter's.
             flags = ["-ffp-contract=off", "-w"]
+            flags.append("-Wno-misleading-indentation")  # even muted, it is slow on a large file
             if sys.platform == "linux" and "gcc" in " ".join(self.compiler.compiler_so[:2]):
                 # mypyc writes one large file; this spreads its optimisation over every core.
                 whole = ["-flto=auto", "-O2", "--param=max-inline-insns-auto=40", *flags]

@@ -14,6 +14,9 @@ COLOURS = {"gas": "#1f6fd0", "ModiBuff": "#e07b00", "Forge": "#8a8f98"}
 def main():
     results = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))["results"]
     shown = [r for r in results if r["size"] == SIZE and r["unit"] == "ns" and len(r["peers"]) == 2]
+    measured = json.loads(Path(__file__).with_name("peers.json").read_text(encoding="utf-8"))
+    for result in shown:  # as measured, like the page's table
+        result["peers"] = measured["figures"][result["workload"]][str(SIZE)]
     figure = Figure(figsize=(8, 4), layout="constrained")
     axes = figure.subplots()
     for name, colour in COLOURS.items():
@@ -32,7 +35,7 @@ def main():
     axes.invert_yaxis()
     axes.grid(color="#e6e6e6")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    figure.legend(frameon=False, loc="outside lower center", ncols=3)
     figure.savefig(PICTURE, dpi=110)
 
 
