@@ -40,7 +40,7 @@ from gas.handles import (
 from gas.library import Library as Library
 from gas.log import EventLog as EventLog
 from gas.refusal import Reason as Reason, Refusal as Refusal
-from gas.state import Snapshot as Snapshot
+from gas.snapshots import Snapshot as Snapshot
 from gas.system import System as System
 from gas.targets import Direction as Direction, Point as Point
 from gas.world import World as World

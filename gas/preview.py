@@ -22,7 +22,8 @@ from gas.saving import installing, worlds
 from gas.saving.legend import legend_of
 from gas.saving.renaming import Renamer
 from gas.saving.translating import Translation
-from gas.state import State, frozen_data, rewind, snapshot_of, thaw_data
+from gas.snapshots import rewind, snapshot_of
+from gas.state import State, frozen_data, thaw_data
 
 if TYPE_CHECKING:
     from gas.controls import Controls

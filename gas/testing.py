@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Self
 
 from gas.errors import GasError
 from gas.saving import worlds
-from gas.saving.commands import Call, Journal, Performer
+from gas.saving.commands import Call
 from gas.saving.comparing import world_difference
+from gas.saving.journals import Journal, Performer
 from gas.saving.replays import Divergence
-from gas.state import WorldState, capture_world, rewind
+from gas.snapshots import rewind
+from gas.state import WorldState, capture_world
 
 if TYPE_CHECKING:
     from gas.world import World

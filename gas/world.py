@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
-from gas import state
+from gas import spawning, state
+from gas.arguments import class_only, to_whole
 from gas.catalog import Catalog
 from gas.component import AbilitySystemComponent, component_in
 from gas.controls import Controls
 from gas.crowd import Crowd, crowd_in, crowd_of
-from gas.engine import batching, population, randomness
+from gas.engine import randomness
 from gas.engine.schedule import pass_time, skip_idle_ticks
 from gas.engine.state import Engine
 from gas.engine.timers import LONGEST_SECONDS, UNITS_PER_SECOND, to_seconds
-from gas.engine.vectors import nonzero_at, to_floats, to_ints, to_number
-from gas.errors import GasError, unknown_name
+from gas.engine.vectors import to_ints, to_number
+from gas.errors import GasError
 from gas.library import Library
 from gas.reports import Reports
 from gas.saving import installing, reloading, travelling, worlds
@@ -27,7 +27,7 @@ from gas.saving.commands import command
 from gas.saving.replays import Recording
 from gas.scripting.scripts import Scripts
 from gas.signals import Signals
-from gas.state import Snapshot
+from gas.snapshots import Snapshot, rewind, snapshot_of
 from gas.system import Rows, System
 
 if TYPE_CHECKING:
@@ -153,7 +153,7 @@ class World:
         ticks = math.floor(owed + TICK_SLACK)
         remainder = owed - ticks
         if self.max_catch_up is not None:
-            ticks = min(ticks, _whole(self.max_catch_up, "max_catch_up", 1))
+            ticks = min(ticks, to_whole(self.max_catch_up, "max_catch_up", 1))
         self._require_ticks(ticks)
         self.partial_tick = float(remainder)
         self.step(ticks)
@@ -163,7 +163,7 @@ class World:
         self.require_idle("step")
         if isinstance(ticks, float):
             raise GasError(f"ticks must be a whole number, not {ticks}; for seconds, use advance")
-        if (self.tick + _whole(ticks, "ticks", 0)) / self.tick_rate > 2 * LONGEST_SECONDS:
+        if (self.tick + to_whole(ticks, "ticks", 0)) / self.tick_rate > 2 * LONGEST_SECONDS:
             raise GasError(f"a world's clock stops at {2 * LONGEST_SECONDS:g} seconds")
         return int(ticks)
 
@@ -193,46 +193,12 @@ class World:
         **options: Any,
     ) -> Crowd:
         """`spawn` for many, where each number may be an array."""
-        engine, count = self.engine, _whole(count, "count", 0)
-        kind = engine.catalog.archetype(archetype)
-        if not isinstance(attributes, Mapping | None):
-            raise GasError(f"attributes maps names to numbers; {attributes!r:.60} does not")
-        values = {}
-        for name, value in (attributes or {}).items():
-            attribute = engine.attribute(name)
-            if attribute not in kind.layout.attributes:
-                raise GasError(
-                    f"{kind.name} has no attribute {attribute.name}; add a set that has it"
-                )
-            values[attribute.name] = to_floats(value, count, attribute.name)
-        hosts: list[System] = []
-        if options:
-            own = [system for system, _ in kind.systems]
-            hosts = [s for s in self.systems if s not in own and s.welcomes(kind.name)]
-            checks = {k: c for system in own + hosts for k, c in system.spawn_options.items()}
-            for option in options.keys() - checks:
-                raise GasError(unknown_name(f"spawn option for {kind.name}", option, checks))
-            options = {option: checks[option](value, count) for option, value in options.items()}
-        if not engine.has_authority:
-            return crowd_of(engine, np.zeros(count, np.int64))
-        with engine:
-            rows = population.spawn(engine, kind, count, values, options)
-            for host in hosts:
-                if not options.keys().isdisjoint(host.spawn_options):
-                    host.members.add(living := nonzero_at(engine.entities.token.v, rows))
-                    host.on_spawn(living, host.settings(), options)
-            return crowd_in(engine, rows)
+        return spawning.spawn(self, archetype, to_whole(count, "count", 0), attributes, options)
 
     @command
     def despawn(self, entities: AbilitySystemComponent | Crowd) -> None:
         """Remove an entity or a crowd. Their runs are cancelled. Doing it twice does nothing."""
-        engine = self.engine
-        self._own(entities, "despawn")
-        with engine:
-            for run in batching.independent(
-                engine, entities.current_rows(), entities.is_distinct()
-            ):
-                population.despawn(engine, nonzero_at(engine.entities.token.v, run))
+        spawning.despawn(self._own(entities, "despawn"))
 
     def _own(self, entities: object, call: str) -> Controls:
         if not isinstance(entities, Controls) or entities.engine is not self.engine:
@@ -241,7 +207,7 @@ class World:
 
     def entity(self, entity_id: int) -> AbilitySystemComponent:
         """The living entity that has this id."""
-        number = _whole(entity_id, "an id", -(2**63))
+        number = to_whole(entity_id, "an id")
         if not (row := self.engine.entities.row_of(number)):
             raise GasError(f"no entity has the id {entity_id}; it may have been despawned")
         return component_in(self.engine, row)
@@ -259,7 +225,7 @@ class World:
 
     def _id_of(self, entity: object) -> int:
         if not isinstance(entity, AbilitySystemComponent):
-            return _whole(0 if entity is None else entity, "an id", -(2**63))
+            return to_whole(0 if entity is None else entity, "an id")
         if entity.engine is not self.engine:
             raise GasError(f"{entity!r} belongs to another world")
         return entity.reference()
@@ -281,7 +247,7 @@ class World:
     def snapshot(self) -> Snapshot:
         """A copy of the whole state, for `restore`."""
         self.require_idle("take a snapshot", listeners_may=True)
-        snapshot = state.snapshot_of(self)
+        snapshot = snapshot_of(self)
         self.signals.keep_listeners_for(snapshot)
         return snapshot
 
@@ -295,7 +261,7 @@ class World:
             raise GasError(f"restore takes the result of snapshot(), not {snapshot!r:.60}")
         seed = _seed(seed)
         if snapshot.catalog is self.engine.catalog:
-            state.rewind(self, snapshot)
+            rewind(self, snapshot)
         else:
             worlds.restore_foreign(self, snapshot)
         if seed is not None:
@@ -331,7 +297,7 @@ class World:
         self.require_idle("save", listeners_may=True)
         worlds.save(self, path)
 
-    @classmethod
+    @class_only
     def load(
         cls,
         path: FilePath,
@@ -340,7 +306,7 @@ class World:
         renamed: Renames | None = None,
         drop_missing: bool = False,
     ) -> Self:
-        """A world from a save, under definitions that may have changed since.
+        """A new world from a save, under definitions that may have changed since.
 
         `renamed` is like `{"effects": {"Old": "New"}}`. If the save uses anything that no longer
         exists, the error lists it all, unless `drop_missing` says to go on without it.
@@ -363,7 +329,7 @@ class World:
         The state is noted for checking after each `every` ticks, which reads every column.
         """
         self.require_idle("start a recording")
-        return Recording(self, path, _whole(every, "every", 1))
+        return Recording(self, path, to_whole(every, "every", 1))
 
     def export_entity(self, entities: AbilitySystemComponent | Crowd) -> bytes:
         """An entity, or a party of them, with all that it owns, for `import_entity`."""
@@ -381,14 +347,4 @@ class World:
 
 
 def _seed(seed: int | None) -> int | None:
-    return None if seed is None else _whole(seed, "seed", -(2**63)) % 2**62
-
-
-def _whole(value: Any, what: str, least: int) -> int:
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise GasError(f"{what} must be a whole number, not {value!r:.60}") from None
-    if not least <= number < 2**63:
-        raise GasError(f"{what} must be from {least} to 2**63, not {number}")
-    return number
+    return None if seed is None else to_whole(seed, "seed") % 2**62

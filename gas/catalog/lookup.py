@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from gas import checks, component, plain, preview, targets
-from gas.catalog import abilities, effects
+from gas.catalog import abilities, effects, filters
 from gas.catalog.layouts import ABSENT, Layouts
 from gas.definitions import CurveDefinition, EffectQuery, GrantDefinition, TagQuery
 from gas.definitions.base import Definition, problems_of
@@ -18,7 +18,7 @@ from gas.engine.vectors import to_floats
 from gas.errors import DefinitionError, UnknownNameError
 from gas.explanation import Explanation, explain
 from gas.hooks import UndoPoint
-from gas.names import Names, covers
+from gas.names import Names
 
 if TYPE_CHECKING:
     from gas.world import World
@@ -231,43 +231,8 @@ class Catalog:
         """From an `EffectQuery`, its keys, or its `effect_query_text`."""
         text = query if isinstance(query, str) else _validated(EffectQuery, query).model_dump_json()
         if text not in self._filters:
-            self._filters[text] = self._build_filter(EffectQuery.model_validate_json(text))
+            self._filters[text] = filters.build(self, EffectQuery.model_validate_json(text))
         return self._filters[text]
-
-    def _build_filter(self, query: EffectQuery) -> records.EffectFilter:
-        library = self.library
-        names = {library.effects.spelling(name) for name in query.effects}
-        attribute = query.attribute and library.attributes.spelling(query.attribute)
-        self.tags(query.tags)  # these raise for a misspelt tag
-        self.requirement(query.asset_tags)
-        self.requirement(query.granted_tags)
-        answers: dict[tuple[records.Effect, Any], bool] = {}
-
-        def judge(effect: records.Effect, extra: Any) -> bool:
-            definition = effect.definition
-            asset = [*definition.asset_tags, *(extra[0] if extra else ())]
-            granted = [*definition.granted_tags, *(extra[1] if extra else ())]
-            modified = {library.attributes.spelling(m.attribute) for m in definition.modifiers}
-            return (
-                (not names or effect.name in names)
-                and (not attribute or attribute in modified)
-                and (
-                    not query.tags
-                    or any(covers(t, own) for t in query.tags for own in asset + granted)
-                )
-                and _allows(query.asset_tags, asset)
-                and _allows(query.granted_tags, granted)
-            )
-
-        def describes(effect: records.Effect, extra: Any) -> bool:
-            if (effect, extra) not in answers:
-                answers[effect, extra] = effect.number > 0 and judge(effect, extra)
-            return answers[effect, extra]
-
-        record = records.EffectFilter(describes)
-        record.source_tags = self.requirement(query.source_tags)
-        record.same_source = query.same_source
-        return record
 
     def describe(self, row: int) -> str:
         name = self.archetype_numbered(self.engine.archetype.v[row]).name
@@ -286,10 +251,6 @@ class Catalog:
 
     def explain(self, attribute: records.Attribute, row: int) -> Explanation:
         return explain(self.engine, attribute, row)
-
-
-def _allows(query: TagQuery | None, held: list[str]) -> bool:
-    return query is None or query.is_empty or query.holds(lambda t: any(covers(t, h) for h in held))
 
 
 def _validated(model: type[Definition], value: object) -> Any:

@@ -51,7 +51,7 @@ Scalable = Annotated[
 ]
 
 
-class Formula(Definition):
+class Adjusted(Definition):
     """`coefficient * (x + pre_add) + post_add`."""
 
     coefficient: Scalable = Field(default=1, description="Multiplies `x + pre_add`.")
@@ -59,7 +59,7 @@ class Formula(Definition):
     post_add: Scalable = Field(default=0, description="Added last.")
 
 
-class SetByCaller(Formula):
+class SetByCaller(Adjusted):
     """A number that the caller gives when it applies the effect, and may change later."""
 
     set_by_caller: DeclaredTag = Field(description="The tag that the number is given under.")
@@ -68,7 +68,7 @@ class SetByCaller(Formula):
     )
 
 
-class AttributeMagnitude(Formula):
+class AttributeMagnitude(Adjusted):
     """A number read from an attribute of the target or the source."""
 
     attribute: AttributeName = Field(description="The attribute to read.")
@@ -87,7 +87,7 @@ class AttributeMagnitude(Formula):
     )
 
 
-class CustomMagnitude(Formula):
+class CustomMagnitude(Adjusted):
     """A number that a `Calculation` works out."""
 
     calculation: str = Field(description="The name of a `Calculation` class.")

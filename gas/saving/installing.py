@@ -14,16 +14,8 @@ from gas.engine.tables import ROW_MASK
 from gas.engine.vectors import NO_INTS, int_array, nonzero_at, span, to_ints
 from gas.errors import GasError
 from gas.saving import checking, deriving
-from gas.state import (
-    State,
-    StateError,
-    WorldState,
-    key_column,
-    living_in_order,
-    rewind,
-    rows_of,
-    thaw_data,
-)
+from gas.snapshots import rewind
+from gas.state import State, StateError, WorldState, key_column, living_in_order, rows_of, thaw_data
 
 if TYPE_CHECKING:
     from gas.controls import Controls

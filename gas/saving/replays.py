@@ -14,8 +14,9 @@ import gas
 from gas.errors import GasError
 from gas.saving import encoding, installing, worlds
 from gas.saving.checking import require
-from gas.saving.commands import Call, Journal, Performer
+from gas.saving.commands import Call
 from gas.saving.comparing import Difference, first_in_column, precedence
+from gas.saving.journals import Journal, Performer
 from gas.saving.legend import Stored, fingerprint
 from gas.saving.renaming import Renamer
 from gas.saving.worlds import Saved, Whole

@@ -16,17 +16,8 @@ from gas.saving import checking, encoding, installing, reconciling
 from gas.saving.legend import Legend, Stored, fingerprint, legend_of
 from gas.saving.renaming import MissingDefinitionsError, Renamer
 from gas.saving.translating import Translation
-from gas.state import (
-    ENTITIES,
-    Snapshot,
-    StateError,
-    WorldState,
-    capture_world,
-    rewind,
-    rows_of,
-    snapshot_of,
-    table_named,
-)
+from gas.snapshots import Snapshot, rewind, snapshot_of
+from gas.state import ENTITIES, StateError, WorldState, capture_world, rows_of, table_named
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine

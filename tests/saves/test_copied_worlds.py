@@ -59,7 +59,7 @@ def test_another_worlds_snapshot_can_be_restored(carry):
 
 
 def test_snapshots_of_a_large_world_stay_apart_though_they_share_columns(monkeypatch):
-    monkeypatch.setattr("gas.state.SHARING_FROM", 10)
+    monkeypatch.setattr("gas.snapshots.SHARING_FROM", 10)
     world = World(LIBRARY)
     horde, history = world.spawn_many("Goblin", 20), []
     for change in (

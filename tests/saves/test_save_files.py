@@ -174,3 +174,15 @@ def test_a_forged_save_is_refused_or_else_plays_on(path):
             world.clone()
             world.despawn(world.entities())
     assert refused > 20
+
+
+def test_load_on_a_world_is_an_error_rather_than_a_load_in_place(tmp_path):
+    world = World(LIBRARY)
+    world.save(tmp_path / "slot")
+    with pytest.raises(GasError, match=r"makes a new World.*`world = World\.load"):
+        world.load(tmp_path / "slot", LIBRARY)
+
+    class Level(World):
+        pass
+
+    assert type(Level.load(tmp_path / "slot", LIBRARY)) is Level
