@@ -59,9 +59,8 @@ def import_scripts(sources: Iterable[Source]) -> Scripts:
     found: dict[str, list[Any]] = {keyword: [] for keyword in KINDS}
     scripts = Scripts()
     folders = [Path(s, "scripts") for s in sources if isinstance(s, str | os.PathLike)]
-    for folder in {
-        folder.resolve(): folder for folder in folders if os.path.isdir(folder)
-    }.values():
+    distinct = {folder.resolve(): folder for folder in folders if os.path.isdir(folder)}
+    for folder in distinct.values():
         for module in _modules_in(folder, scripts):
             for name, code in vars(module).items():
                 for keyword, (_, base, _) in KINDS.items():
@@ -94,7 +93,7 @@ def _modules_in(folder: Path, scripts: Scripts, name: str = "") -> list[ModuleTy
             parts = file.relative_to(folder).with_suffix("").parts
             if any(part.startswith("_") or "." in part for part in parts):
                 continue
-            text = file.read_text("utf-8", "replace") if file.is_file() else ""
+            text = _text_of(file)
             scripts.texts.append(text)
             try:
                 modules.append(importlib.import_module(".".join([package.__name__, *parts])))
@@ -108,11 +107,8 @@ def _modules_in(folder: Path, scripts: Scripts, name: str = "") -> list[ModuleTy
 def _importable(folder: Path) -> Iterator[None]:
     while _by_plain_name:
         sys.modules.pop(_by_plain_name.pop(), None)
-    before, added, cached = (
-        set(sys.modules),
-        [str(folder), str(folder.parent)],
-        sys.dont_write_bytecode,
-    )
+    before, cached = set(sys.modules), sys.dont_write_bytecode
+    added = [str(folder), str(folder.parent)]
     sys.path += added
     sys.dont_write_bytecode = True  # a cached copy can miss an edit made within the same second
     importlib.invalidate_caches()
@@ -140,9 +136,14 @@ def _import_fault(error: BaseException, file: Path, folder: Path) -> Problem:
     place = 1, 1
     for name, line, column in spots:
         if Path(name).is_relative_to(folder.resolve()):
-            file, place = (
-                folder / Path(name).relative_to(folder.resolve()),
-                (line or 1, max(column, 1)),
-            )
-    text = Text(str(file), file.read_text("utf-8", "replace") if file.is_file() else "")
-    return text.problem(place, f"{type(error).__name__}: {message}")
+            file = folder / Path(name).relative_to(folder.resolve())
+            place = line or 1, max(column, 1)
+    return Text(str(file), _text_of(file)).problem(place, f"{type(error).__name__}: {message}")
+
+
+def _text_of(file: Path) -> str:
+    """Empty if it cannot be read, which importing it will report."""
+    try:
+        return file.read_text("utf-8", "replace")
+    except OSError:
+        return ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,10 +34,13 @@ def is_passed_over(name: str) -> bool:
     return name.startswith((".", "_", "~", "#")) or name in NOT_DATA or ".schema." in name
 
 
-def files_in(folder: Path) -> Iterator[Path]:
-    """The data files at any depth, in an order that is the same on every system."""
+def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+    """The data files at any depth, in an order that is the same on every system.
+
+    `on_error` is told of each folder that cannot be listed.
+    """
     seen: set[str] = set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
         real = os.path.realpath(parent)
         if real in seen or ("pyvenv.cfg" in names and seen):
             folders.clear()
@@ -74,12 +78,16 @@ class Sources:
             elif not isinstance(source, str | os.PathLike):
                 raise GasError(f"a source is a file, a folder or a mapping, not {source!r:.60}")
             elif os.path.isdir(source):
-                for file in files_in(Path(source)):
+                for file in files_in(Path(source), self._note_unlisted):
                     self._read(file, is_named=False)
             elif os.path.exists(source):
                 self._read(Path(source))
             else:
                 self.problems.append(_not_found(Path(source)))
+
+    def _note_unlisted(self, error: OSError) -> None:
+        message = f"{error.strerror}; a folder whose name starts with '_' is passed over"
+        self.problems.append(Problem((), message, str(error.filename)))
 
     def _read(self, file: Path, is_named: bool = True) -> None:
         if (real := os.path.realpath(file)) in self._seen:
@@ -105,6 +113,7 @@ class Sources:
 
 def _not_found(path: Path) -> Problem:
     message = "there is no such file or folder"
-    if os.path.isdir(path.parent) and (near := nearest(path.name, os.listdir(path.parent))):
-        message += f"; did you mean {str(path.with_name(near))!r}?"
+    with suppress(OSError, ValueError):
+        if near := nearest(path.name, os.listdir(path.parent)):
+            message += f"; did you mean {str(path.with_name(near))!r}?"
     return Problem((), message, str(path))

@@ -48,6 +48,8 @@ def _is_mostly_sections(data: object, words: Vocabulary) -> bool:
 
 def _grid_of(document: Document, text: Text) -> Grid:
     def cell(value: object, *path: str | int) -> Cell:
+        if isinstance(value, list):
+            value = "; ".join(map(str, value))
         return Cell("" if value is None else str(value).strip(), document.find(path, "")[1])
 
     keys = {key: number for number, row in enumerate(document.data) for key in row}

@@ -32,6 +32,8 @@ SURROGATES = re.compile(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F
 STANDARD = "tag:yaml.org,2002:"
 TEXT_TAGS = ("!", f"{STANDARD}str")
 VALUE_TAGS = {f"{STANDARD}{kind}" for kind in ("int", "float", "bool", "null", "map", "seq")}
+TAG_ADVICE = "is not allowed; quote text that starts with '!'"
+TOO_DEEP = f"this is nested deeper than the limit of {MOST_DEPTH} levels"
 
 
 def read_yaml(text: Text, words: Vocabulary, problems: list[Problem]) -> list[Document]:
@@ -74,6 +76,10 @@ class _Builder:
             before = self.text.text.encode()[: error.position].decode(errors="ignore")
             message = f"{error.reason}; delete this one"
             raise self.text.error(self.text.place_of(len(before)), message) from None
+        except UnicodeDecodeError:  # the parser lets a tag's %-escapes spell any bytes
+            escape = re.search("%[89a-fA-F]", self.text.text)
+            place = self.text.place_of(escape.start() if escape else 0)
+            raise self.text.error(place, f"this YAML tag {TAG_ADVICE}") from None
 
     def syntax_error(self, error: Any) -> DefinitionError:
         mark, message = error.problem_mark, error.problem
@@ -85,7 +91,7 @@ class _Builder:
         elif "\u00a0" in "".join(self.text.lines[max(mark.line - 1, 0) : mark.line + 1]):
             message += "; there is a no-break space near here, so type the spaces again"
         elif "nesting depth" in message:  # the parser reads ahead, and may get there first
-            message = f"this is nested deeper than the limit of {MOST_DEPTH} levels"
+            message = TOO_DEEP
         elif "mapping values" in message:
             message += "; check the indentation, and quote any text that holds ': '"
         elif "expected key" in message or "'-' indicator" in message:
@@ -98,8 +104,7 @@ class _Builder:
         if kind is AliasEvent:
             return self.follow(event, depth)
         if event.tag is not None and event.tag not in TEXT_TAGS and event.tag not in VALUE_TAGS:
-            message = f"the YAML tag {event.tag!r} is not allowed; quote text that starts with '!'"
-            raise self.text.error(_place(event), message)
+            raise self.text.error(_place(event), f"the YAML tag {event.tag!r} {TAG_ADVICE}")
         before, deepest = self.values, self.deepest
         self.values, self.deepest = before + 1, depth
         if kind is ScalarEvent:
@@ -120,8 +125,7 @@ class _Builder:
 
     def check_depth(self, event: Any, depth: int) -> None:
         if depth > MOST_DEPTH:
-            message = f"this is nested deeper than the limit of {MOST_DEPTH} levels"
-            raise self.text.error(_place(event), message)
+            raise self.text.error(_place(event), TOO_DEEP)
 
     def follow(self, alias: Any, depth: int) -> Any:
         if alias.anchor not in self.anchors:
@@ -159,9 +163,10 @@ class _Builder:
             name, event = key.value, self.next_event()
             value = self.build(event, depth)
             if name == "<<" and not key.style:
-                merges += value if type(value) is list else [value]
-                if not all(type(other) is dict for other in merges):
+                others = value if type(value) is list else [value]
+                if not all(type(other) is dict for other in others):
                     raise self.text.error(_place(event), "only mappings can be merged with '<<'")
+                merges += others
             elif (folded := name.casefold()) in lines:
                 message = f"the key {name!r} is already given on line {lines[folded]}; keep one"
                 self.problems.append(self.text.problem(_place(key), message))
@@ -189,7 +194,7 @@ class _Builder:
                 key = self.folded[id(value)].get(str(key).casefold(), key)
             if key in (places := self.places.get(id(value), (None, {}))[1]):
                 value, found = value[key], found + 1
-                is_culprit = missing and str(value).strip() == missing if _is_scalar(value) else 0
+                is_culprit = missing and _is_scalar(value) and str(value).strip() == missing
                 place = places[key][1 if is_culprit else 0]
             elif isinstance(value, dict) and isinstance(key, str) and found < 3:
                 break

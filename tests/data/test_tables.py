@@ -205,3 +205,8 @@ def test_the_faults_of_a_tag_list(write, faults):
         't.ini:1:18: expected (Tag="...")',
         "t.ini:2:23: tag_redirects.A: it leads round in a circle",
     ]
+
+
+def test_a_json_row_may_hold_a_list(write):
+    library = load(write("a.json", '[{"Archetype": "Zone", "tags": ["One.A", "Two"]}]'))
+    assert library.archetypes["Zone"].tags == ["One.A", "Two"]

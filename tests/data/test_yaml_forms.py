@@ -1,6 +1,7 @@
 """YAML as people write it."""
 
 import json
+import os
 
 import pytest
 
@@ -134,3 +135,24 @@ def test_a_fault_in_a_merged_or_later_document_points_at_its_line(write, faults)
     text = "tags: [A]\n---\n_x: &x\n  period: soon\neffects:\n  A: {<<: *x}\n"
     (fault,) = faults(write("f.yaml", text.replace("\n", "\r\n").encode("utf-16")))
     assert fault.startswith("f.yaml:4:3: effects.A.period: expected a number")
+
+
+def test_a_tag_whose_escapes_spell_no_text_is_refused(write, faults):
+    (fault,) = faults(write("a.yaml", "effects:\n  A: !%C0%80 x"))
+    assert fault.startswith("a.yaml:2:7: this YAML tag is not allowed")
+
+
+def test_a_mapping_may_merge_very_many_others(write):
+    text = "effects:\n  A:\n    <<: {duration: 2}\n" + "    <<: {}\n" * 50_000
+    assert load(write("a.yaml", text)).effects["A"].duration == 2
+
+
+def test_a_folder_that_cannot_be_listed_is_an_error(write, faults, monkeypatch):
+    def scandir(path, listed=os.scandir):
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", path)
+        return listed(path)
+
+    write("game/locked/a.yaml", "effects: {A: {}}")
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert faults("game")[0].startswith("game/locked: Permission denied")
