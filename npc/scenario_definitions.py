@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from gas.definitions import Definition, Many
+from gas.definitions import AttributeDefinition, Definition, Many
 from gas.definitions.base import (
     NOT_A_NAME,
     AbilityName,
@@ -24,7 +24,7 @@ from gas.definitions.base import (
     name_in,
 )
 from gas.errors import Path, Problem
-from gas.movement import Movement
+from gas.movement import Movement, Space
 from gas.movement.pace import FASTEST
 from gas.names import Names
 from gas.npc.brain_definitions import BrainName
@@ -143,7 +143,7 @@ def teams_of(library: Library, scenario: ScenarioDefinition) -> dict[str, int]:
     """Each group's team."""
     teams = {}
     for name, group in scenario.groups.items():
-        usual = getattr(settings_of(library, group).get("space"), "team", 0)
+        usual = getattr(settings_of(library, group).get(Space.name), "team", 0)
         teams[name] = (usual or None) if group.team is None else group.team
     unused = (team for team in count(1) if team not in teams.values())
     return {name: next(unused) if team is None else team for name, team in teams.items()}
@@ -161,8 +161,12 @@ def settings_of(library: Library, group: GroupDefinition) -> dict[str, Definitio
     return library.settings[library.archetypes.spelling(group.archetype)]
 
 
-def attributes_of(library: Library, group: GroupDefinition) -> list[str]:
-    return list(library.attributes_of(library.archetypes[group.archetype].attribute_sets))
+def attributes_of(library: Library, group: GroupDefinition) -> dict[str, AttributeDefinition]:
+    """Those of its archetype, and of the ability sets that it starts with."""
+    archetype = library.archetypes[group.archetype]
+    worn = [s for name in archetype.ability_sets for s in library.ability_sets[name].attribute_sets]
+    found = library.attributes_of([*archetype.attribute_sets, *worn])
+    return {name: definition for name, (_, definition) in found.items()}
 
 
 def scenario_faults(library: Library, name: str) -> Iterator[Problem]:
@@ -204,8 +208,9 @@ def _group_faults(
             yield (key,), bodiless
     if group.brain is not None and not has_body:
         yield ("brain",), bodiless
+    own = library.attributes_of(library.archetypes[group.archetype].attribute_sets)
     for attribute in group.attributes:
-        if library.attributes.spelling(attribute) not in attributes_of(library, group):
+        if library.attributes.spelling(attribute) not in own:
             yield ("attributes", attribute), f"{group.archetype} has no set with this attribute"
     for index, timed in enumerate(group.inputs):
         if timed.move is not None and not has_body:

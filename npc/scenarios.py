@@ -7,11 +7,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from librt.vecs import vec
 
 from gas.engine.columns import TIME
 from gas.engine.timers import to_units
-from gas.engine.vectors import BoolArray, FloatArray, int_array, to_ints
-from gas.movement import CrowdMovement, Movement
+from gas.engine.vectors import BoolArray, FloatArray, int_array, span, to_ints
+from gas.movement import CrowdMovement, Movement, Space
+from gas.movement.space_grid import ALLIES, Search
+from gas.movement.space_index import FURTHEST, Index
+from gas.movement.space_system import DEAD
 from gas.npc.scenario_definitions import (
     GroupDefinition,
     ScenarioDefinition,
@@ -29,11 +33,8 @@ if TYPE_CHECKING:
     from gas.errors import Problem
     from gas.library import Library
 
-DEAD = "State.Dead"
 PLACING_TRIES = 64
 """After so many random places in walls, an entity starts at its group's own position."""
-MOST_PAIRS = 2**22
-"""Distances that a search for targets holds in memory at once."""
 
 
 def open_scenario(library: Library, name: str, seed: int = 0, take_over: bool = False) -> World:
@@ -126,7 +127,7 @@ class Scenarios(System):
             if Movement.name in settings:
                 options["position"] = self._places(group, origins, chance)
                 options["facing"] = group.facing
-            if "space" in settings:
+            if Space.name in settings:
                 options["team"] = teams[key]
                 if taken or "brain" in group.model_fields_set:
                     options["brain"] = None if taken else group.brain
@@ -226,25 +227,21 @@ class Scenarios(System):
     def _nearest(self, askers: Crowd, candidates: Crowd) -> Crowd:
         """For each asker, the nearest living candidate in its copy; the first, with no bodies."""
         candidates = candidates[is_alive(candidates)]
-        candidates = candidates[np.argsort(self._copy.read(candidates.current_rows()), stable=True)]
-        rows, theirs = askers.current_rows(), candidates.current_rows()
-        copies, own = self._copy.read(theirs), self._copy.read(rows)
-        first, stop = np.searchsorted(copies, own), np.searchsorted(copies, own, "right")
-        bodies, found = self.world.system(Movement).bodies, np.zeros(len(rows), np.int64)
-        axes = [(c.read(rows), c.read(theirs)) for c in (bodies.x, bodies.y) if c.in_use]
-        width = int((stop - first).max(initial=0))
-        batch = max(MOST_PAIRS // max(width, 1), 1)
-        for start in range(0, len(rows) if width else 0, batch):
-            part = slice(start, start + batch)
-            wanted = first[part, None] + np.arange(width)
-            options = wanted.clip(max=len(copies) - 1)
-            gaps = np.where(wanted < stop[part, None], 0.0, np.inf)
-            gaps[candidates.ids[options] == askers.ids[part, None]] = np.inf
-            for here, there in axes:
-                gaps += (there[options] - here[part, None]) ** 2
-            best = options[np.arange(len(gaps)), gaps.argmin(axis=1)]
-            found[part] = np.where(np.isfinite(gaps.min(axis=1)), candidates.ids[best], 0)
-        return self.world.crowd(found)
+        own, theirs = askers.current_rows(), candidates.current_rows()
+        # An index of the candidates alone, numbered from 1, in which each copy is a team.
+        ids, copies = np.r_[0, candidates.ids], np.r_[0, self._copy.read(theirs) + 1]
+        bodies = self.world.system(Movement).bodies
+        x, y = (vec[float](np.r_[0.0, axis.read(theirs)]) for axis in (bodies.x, bodies.y))
+        index = Index(span(1, len(ids)), x, y, to_ints(copies), to_ints(ids))
+        x, y = (vec[float](axis.read(own)) for axis in (bodies.x, bodies.y))
+        search, teams = Search(x, y, vec[float]([FURTHEST])), self._copy.read(own) + 1
+        search.teams, search.relation = to_ints(teams), ALLIES
+        search.asking = to_ints(np.flatnonzero(np.isin(teams, copies)))
+        numbers = np.zeros(self.engine.entities.size, np.int64)
+        numbers[int_array(theirs)] = np.arange(1, len(ids))
+        search.askers = to_ints(numbers[int_array(own)])  # so that none finds itself
+        index.find_nearest(search, index.usual_gap)
+        return self.world.crowd(ids[int_array(search.results)])
 
 
 def _number_of(group: str) -> int:

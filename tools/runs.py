@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gas.movement import CrowdMovement, Movement
+from gas.movement.space_system import DEAD
 from gas.npc.scenario_definitions import (
     GroupDefinition,
     ScenarioDefinition,
@@ -18,7 +19,7 @@ from gas.npc.scenario_definitions import (
     settings_of,
     teams_of,
 )
-from gas.npc.scenarios import DEAD, Scenarios, is_alive
+from gas.npc.scenarios import Scenarios, is_alive
 from gas.world import World
 
 if TYPE_CHECKING:
@@ -50,8 +51,7 @@ def run_scenario(library: Library, name: str, seed: int = 0) -> Result:
 
 def pools_of(library: Library, group: GroupDefinition) -> list[str]:
     """The attributes that a group spends and refills: those that another attribute caps."""
-    sets = library.archetypes[group.archetype].attribute_sets
-    return [name for name, (_, rule) in library.attributes_of(sets).items() if rule.is_pool]
+    return [name for name, rule in attributes_of(library, group).items() if rule.is_pool]
 
 
 def measured_of(library: Library, scenario: ScenarioDefinition, name: str) -> list[str]:
@@ -82,6 +82,8 @@ class Run:
         self._sides = sides_of(library, self.scenario)
         self._totals: defaultdict[tuple[str, str], float] = defaultdict(float)
         self._kill_times: defaultdict[str, list[float]] = defaultdict(list)
+        self._wounded: dict[int, AttributeChanged] = {}
+        """By entity id: the first blow, until it dies or has all that Health back."""
         self._resources = {n: self._resources_of(g) for n, g in self.scenario.groups.items()}
         self._changes: list[AttributeChanged] = []
         self._lives_changed = True
@@ -106,6 +108,11 @@ class Run:
 
     def has_body(self, group: str) -> bool:
         return Movement.name in settings_of(self.library, self.scenario.groups[group])
+
+    def means(self, group: str) -> Measures:
+        """Each attribute that is reported for a group, over the members that have it now."""
+        crowd, names = self.groups[group], measured_of(self.library, self.scenario, group)
+        return {name: mean_of(crowd[crowd.has_attribute(name)][name]) for name in names}
 
     def play(self, each_tick: Callable[[], None] | None = None) -> Result:
         """`each_tick` is called at the start, and after every tick."""
@@ -141,21 +148,28 @@ class Run:
         return len(self._sides_left()) < min(len(set(self._sides.values())), 2)
 
     def _count_changes(self) -> None:
-        totals = self._totals
         for change in self._changes:
             owner = self.group_of.get(change.entity.id, "")
-            if not _is_health(change.attribute):
-                totals[owner, f"{change.attribute}_spent"] += max(change.old - change.new, 0)
-                continue
-            lost, died = max(change.old, 0) - max(change.new, 0), change.old > 0 >= change.new
-            self._lives_changed |= died or change.old <= 0
-            totals[owner, "damage_taken"] += max(lost, 0)
-            totals[owner, "deaths"] += died
-            if change.source is not None and change.source.id != change.entity.id:
-                attacker = self.group_of.get(change.source.id, "")
-                totals[attacker, "damage"] += max(lost, 0)
-                self._kill_times[attacker] += [change.time] * died
+            if _is_health(change.attribute):
+                self._count_health(owner, change)
+            else:
+                self._totals[owner, f"{change.attribute}_spent"] += max(change.old - change.new, 0)
         self._changes.clear()
+
+    def _count_health(self, owner: str, change: AttributeChanged) -> None:
+        totals, victim = self._totals, change.entity.id
+        lost, died = max(change.old - max(change.new, 0), 0), change.old > 0 >= change.new
+        self._lives_changed |= died or change.old <= 0
+        first = self._wounded.setdefault(victim, change)
+        if change.new <= 0 or change.new >= first.old:
+            del self._wounded[victim]
+        totals[owner, "damage_taken"] += lost
+        totals[owner, "deaths"] += died
+        if change.source is not None and change.source.id != victim:
+            attacker = self.group_of.get(change.source.id, "")
+            totals[attacker, "damage"] += lost
+            if died:
+                self._kill_times[attacker].append(change.time - first.time)
 
     def _measures(self, name: str, won: bool, start: np.ndarray | None) -> Measures:
         crowd, totals, kills = self.groups[name], self._totals, self._kill_times[name]
@@ -165,7 +179,7 @@ class Run:
             "alive": float(is_alive(crowd).sum()),
             "deaths": totals[name, "deaths"],
             "kills": float(len(kills)),
-            "time_to_kill": kills[-1] / len(kills) if kills else None,
+            "time_to_kill": mean_of(np.array(kills)),
             "damage": damage,
             "damage_taken": totals[name, "damage_taken"],
             "damage_per_second": damage / seconds if seconds else None,
@@ -173,11 +187,10 @@ class Run:
         for resource in self._resources[name]:
             spent = measures[f"{resource}_spent"] = totals[name, f"{resource}_spent"]
             measures[f"damage_per_{resource}"] = damage / spent if spent else None
-        present = crowd[crowd.exists]
-        for attribute in measured_of(self.library, self.scenario, name):
-            measures[f"final_{attribute}"] = mean_of(present[attribute])
+        for attribute, mean in self.means(name).items():
+            measures[f"final_{attribute}"] = mean
         if start is not None:
-            moved = CrowdMovement.of(present).position - start[crowd.exists]
+            moved = CrowdMovement.of(crowd[crowd.exists]).position - start[crowd.exists]
             measures["displacement"] = mean_of(np.sqrt(moved[:, 0] ** 2 + moved[:, 1] ** 2))
         return measures
 

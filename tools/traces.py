@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from gas.movement import CrowdMovement
 from gas.names import lineage
-from gas.tools.runs import Result, Run, mean_of, measured_of
+from gas.tools.runs import Result, Run, mean_of
 
 if TYPE_CHECKING:
     from gas import events
@@ -142,12 +142,11 @@ class _Recorder:
         run = self.run
         self.times.append(self.world.time)
         for name, crowd in run.groups.items():
-            present = crowd[crowd.exists]
-            values = {a: present[a] for a in measured_of(run.library, run.scenario, name)}
+            means = run.means(name)
             if run.has_body(name):
-                values[SPEED] = CrowdMovement.of(present).speed
-            for key, each in values.items():
-                self.curves.setdefault(key, {}).setdefault(name, []).append(mean_of(each))
+                means[SPEED] = mean_of(CrowdMovement.of(crowd[crowd.exists]).speed)
+            for key, mean in means.items():
+                self.curves.setdefault(key, {}).setdefault(name, []).append(mean)
 
     def begin(self, event: events.Event, kind: str, name: str, holder: object) -> None:
         if (lanes := self.lanes.get(event.entity.id)) is not None:
@@ -187,8 +186,9 @@ class _Recorder:
     def note_refusal(self, event: events.Refused) -> None:
         refusal, group = event.refusal, self.run.group_of.get(event.entity.id, "")
         names = group, refusal.subject, refusal.reason.name.lower()
-        first = Refusals(*names, str(refusal), event.time, event.time)
-        alike = self.refusals.setdefault((*names, refusal.cause), first)
+        if (key := (*names, refusal.cause)) not in self.refusals:
+            self.refusals[key] = Refusals(*names, str(refusal), event.time, event.time)
+        alike = self.refusals[key]
         alike.count, alike.last = alike.count + 1, event.time
         self.mark(event, "refusal", refusal.subject)
 

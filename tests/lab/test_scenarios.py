@@ -5,7 +5,7 @@ from gas import DefinitionError, World
 from gas.data import load
 from gas.movement import CrowdMovement, Movement, Space
 from gas.npc import Scenarios, open_scenario
-from gas.tools.runs import run_scenario
+from gas.tools.runs import Run, run_scenario
 
 YARD = {"Yard": {"map": "#####\n#...#\n#.#.#\n#...#\n#####"}}
 
@@ -23,7 +23,7 @@ def test_a_run_measures_what_happened(game):
     result = run_scenario(load(game), "practice")
     hero, dummy = result.groups["Hero"], result.groups["Dummy"]
     assert (result.scenario, result.seconds, result.winners) == ("Practice", 4, ["Hero"])
-    assert (hero["won"], hero["kills"], hero["time_to_kill"], hero["damage"]) == (1, 1, 4, 100)
+    assert (hero["won"], hero["kills"], hero["time_to_kill"], hero["damage"]) == (1, 1, 3, 100)
     assert (hero["damage_per_second"], hero["Mana_spent"], hero["damage_per_Mana"]) == (25, 40, 2.5)
     assert (hero["final_Mana"], hero["damage_per_Stamina"]) == (10, None)
     assert (dummy["alive"], dummy["deaths"], dummy["damage_taken"]) == (0, 1, 100)
@@ -180,3 +180,58 @@ def test_brains_are_kept_replaced_or_taken_away():
 def test_the_stock_scenarios_play(name):
     library = load({"scenarios": {name: {"extends": name, "duration": 1}}})
     assert all(group["displacement"] > 0 for group in run_scenario(library, name).groups.values())
+
+
+@pytest.mark.parametrize("count", [1, 50])
+def test_the_time_to_kill_is_one_victims_however_many_fight(game, count):
+    zap = {"at": 1, "every": 1, "activate": "Zap", "target": "Dummy"}
+    pairs = {
+        "Hero": {"archetype": "Wizard", "count": count, "inputs": zap},
+        "Dummy": {"archetype": "Dummy", "count": count},
+    }
+    run = Run(scenario(game, pairs), "Test")
+
+    def pair_off():
+        if run.world.tick == 0:
+            for crowd in run.groups.values():
+                CrowdMovement.of(crowd).teleport([(1000 * i, 0) for i in range(count)])
+
+    hero = run.play(pair_off).groups["Hero"]
+    assert (hero["kills"], hero["time_to_kill"]) == (count, 3)  # hit at 1, 2, 3 and 4 s
+
+
+def test_the_time_to_kill_starts_again_once_the_victim_has_recovered(game):
+    mend = {"effects": {"Mend": {"modifiers": [{"attribute": "Health", "add": 30}]}}}
+    zap = {"at": 1, "every": 1, "activate": "Zap", "target": "B"}
+    healer = {"archetype": "Dummy", "inputs": {"at": 1.5, "apply": "Mend"}}
+    groups = {"A": {"archetype": "Wizard", "inputs": zap}, "B": healer}
+    result = run_scenario(scenario(game, groups, mend), "Test")
+    assert (result.seconds, result.groups["A"]["time_to_kill"]) == (5, 3)
+
+
+def test_attributes_from_starting_equipment_are_measured(game):
+    sections = {
+        "ability_sets": {"Wand": {"attribute_sets": ["Energy"], "abilities": ["Zap"]}},
+        "archetypes": {"Novice": {"extends": "Dummy", "ability_sets": ["Wand"]}},
+    }
+    novice = {"archetype": "Novice", "inputs": {"activate": "Zap", "target": "B"}}
+    library = scenario(game, {"A": novice, "B": "Dummy"}, sections, measure="Mana")
+    measures = run_scenario(library, "Test").groups["A"]
+    assert (measures["Mana_spent"], measures["final_Mana"]) == (10, 40)
+
+
+@pytest.mark.parametrize("target", ["A", "B"])
+def test_each_of_a_crowd_aims_at_the_nearest_other_in_its_own_copy(game, target):
+    tap = {"activate": "Ignite", "target": target}
+    groups = {
+        "A": {"archetype": "Wizard", "count": 60, "spread": 900, "inputs": tap},
+        "B": {"archetype": "Dummy", "count": 70, "spread": 900},
+    }
+    world, aims = World(scenario(game, groups)), {}
+    world.signals.ability_activated.connect(lambda e: aims.update({e.entity.id: e.target.id}))
+    crowds = world.system(Scenarios).spawn_copies("Test", np.zeros((2, 2)), numbers=[0, 1])
+    here, there = (CrowdMovement.of(crowds[key]).position for key in ("A", target))
+    gaps = np.linalg.norm(here[:, None] - there, axis=2)
+    copies = [np.repeat([0, 1], len(places) // 2) for places in (here, there)]
+    gaps[(gaps == 0) | (copies[0][:, None] != copies[1])] = np.inf
+    assert aims == dict(zip(crowds["A"].ids, crowds[target].ids[gaps.argmin(1)], strict=True))

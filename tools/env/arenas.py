@@ -15,7 +15,12 @@ from gas.engine.vectors import BoolArray, FloatArray, IntArray
 from gas.errors import GasError
 from gas.library import Library
 from gas.movement import CrowdMovement, Movement
-from gas.npc.scenario_definitions import MOST_ENTITIES, ScenarioDefinition, settings_of
+from gas.npc.scenario_definitions import (
+    MOST_ENTITIES,
+    ScenarioDefinition,
+    attributes_of,
+    settings_of,
+)
 from gas.npc.scenarios import Scenarios
 from gas.tools.env.actions import Actions, choices_of
 from gas.tools.env.layout import lay_out
@@ -154,10 +159,10 @@ class Arenas:
         self.pools: dict[str, Any] = {}
         """The maximum of each pool that any group has: an attribute's name, or a number."""
         for group in groups.values():
-            rules = library.attributes_of(library.archetypes[group.archetype].attribute_sets)
-            self.pools |= {pool: rules[pool][1].max for pool in pools_of(library, group)}
+            rules = attributes_of(library, group)
+            self.pools |= {pool: rules[pool].max for pool in pools_of(library, group)}
             if "Health" in rules:  # rewards need its scale, even if nothing caps it
-                health = rules["Health"][1]
+                health = rules["Health"]
                 self.pools.setdefault("Health", health.max or health.default or 1.0)
         held = {pool for name in self.agent_groups for pool in pools_of(library, groups[name])}
         self.agent_pools = sorted(held, key=str.casefold)
