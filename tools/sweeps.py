@@ -19,8 +19,9 @@ from gas.data.sources import Source
 from gas.errors import GasError
 from gas.tools.intervals import mean_interval, rate_interval
 from gas.tools.output import keys_of
+from gas.tools.ray_workers import on_ray
 from gas.tools.runs import Result
-from gas.tools.workers import Game, Job, on_processes, on_ray
+from gas.tools.workers import Game, Job, on_processes
 
 MOST_RUNS = 1_000_000
 JOURNAL_HEAD = b"gas sweep journal\n"
@@ -68,7 +69,8 @@ class Sweep:
         groups = [g for _, results in self.points for r in results for g in r.groups.values()]
         keys = [key for key in keys_of(groups) if any(group.get(key) for group in groups)]
         if "damage" in keys:
-            return ["win_rate", *(k for k in keys if k.startswith(("time_to", "damage_per")))]
+            rates = [key for key in keys if key.startswith("damage_per")]
+            return ["win_rate", *["time_to_kill"] * ("kills" in keys), *rates]
         return [key for key in keys if key not in ("won", "alive")] or ["seconds"]
 
 
@@ -152,7 +154,10 @@ class _Journal:
     def __init__(self, given: Any, game: Game, jobs: Sequence[Job]) -> None:
         self.jobs, self.mark = set(jobs), game.fingerprint() if given else ""
         self.path = Path(f".gas-sweep-{self.mark}" if given is True else given) if given else None
-        self.file = open(self.path or os.devnull, "a+b", buffering=0)
+        try:
+            self.file = open(self.path or os.devnull, "a+b", buffering=0)
+        except OSError as error:
+            raise GasError(f"cannot keep a journal in {self.path}: {error.strerror}") from None
 
     def earlier_runs(self) -> dict[Job, Result]:
         self.file.seek(0)

@@ -1,32 +1,29 @@
-"""Playing many runs: in this process, in local ones, or on Ray."""
+"""Playing many runs: in this process, or in local ones."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import multiprocessing
-import os
 import signal
-import tempfile
-import uuid
+import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest import mock
 
 import gas
 from gas.data.sources import Source, files_in
-from gas.errors import GasError, import_extra
+from gas.errors import GasError
 from gas.library import Library
 from gas.tools.runs import run_scenario
 from gas.tools.variations import Variations
 
-LOCAL = "local"
+MOST_PROCESSES = 61 if sys.platform == "win32" else 1024
+"""A pool on Windows takes no more."""
 
 
 class Job(NamedTuple):
@@ -81,51 +78,30 @@ def _pack(source: Path) -> tuple[str, dict[str, bytes]]:
     return "", {file.relative_to(source).as_posix(): file.read_bytes() for file in files}
 
 
-def _unpack(packed: Sequence[Any], folder: Path) -> Iterator[Source]:
-    for number, source in enumerate(packed):
-        if isinstance(source, Mapping):
-            yield source
-            continue
-        root = folder / str(number)
-        root.mkdir()
-        for name, content in source[1].items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(content)
-        yield root / source[0]
-
-
-_games: dict[str, tuple[Game, object]] = {}
-"""In a worker: the latest sweep's game, with the temporary folder that it must keep."""
-
-
-def _play_packed(sweep: str, packed: Sequence[Any], scenario: str, job: Job) -> Finished:
-    """On Ray, whose machines need not have the game's files."""
-    if sweep not in _games:
-        _games.clear()
-        folder = tempfile.TemporaryDirectory(prefix="gas-sweep-")
-        _games[sweep] = Game(list(_unpack(packed, Path(folder.name))), scenario), folder
-    return _games[sweep][0].play(job)
+_game: Game
+"""In a worker process."""
 
 
 def _start_process(sources: list[Source], scenario: str) -> None:
+    global _game
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback
-    _games[LOCAL] = Game(sources, scenario), None
+    _game = Game(sources, scenario)
 
 
 def _play_in_process(job: Job) -> Finished:
-    return _games[LOCAL][0].play(job)
+    return _game.play(job)
 
 
 def on_processes(game: Game, jobs: Sequence[Job], workers: int) -> Generator[Finished, None, None]:
     """Each run as it finishes."""
-    if (workers := min(workers, len(jobs))) <= 1:
+    if (workers := min(workers, len(jobs), MOST_PROCESSES)) <= 1:
         yield from map(game.play, jobs)
         return
     context, arguments = multiprocessing.get_context("spawn"), (game.sources, game.scenario)
     with ProcessPoolExecutor(workers, context, _start_process, arguments) as pool:
         try:
             futures = (pool.submit(_play_in_process, job) for job in jobs)
-            yield from _as_finished(futures, 2 * workers)
+            yield from as_finished(futures, 2 * workers)
         except BrokenProcessPool:
             raise GasError(
                 "a worker process died; a script that sweeps must do so under "
@@ -135,17 +111,8 @@ def on_processes(game: Game, jobs: Sequence[Job], workers: int) -> Generator[Fin
             pool.shutdown(cancel_futures=True)
 
 
-def on_ray(
-    game: Game, jobs: Sequence[Job], address: str, workers: int
-) -> Generator[Finished, None, None]:
-    """`on_processes`, on a cluster."""
-    with _connected(address, workers) as ray:
-        play, packed, sweep = ray.remote(_play_packed), ray.put(game.packed()), uuid.uuid4().hex
-        futures = (play.remote(sweep, packed, game.scenario, job).future() for job in jobs)
-        yield from _as_finished(futures, 16 + 4 * int(ray.cluster_resources().get("CPU", 0)))
-
-
-def _as_finished(futures: Iterable[Future[Finished]], most_pending: int) -> Iterator[Finished]:
+def as_finished(futures: Iterable[Future[Finished]], most_pending: int) -> Iterator[Finished]:
+    """Results in the order in which they come, drawing on `futures` only as room is made."""
     pending: set[Future[Finished]] = set()
     waiting = iter(futures)
     while True:
@@ -156,35 +123,3 @@ def _as_finished(futures: Iterable[Future[Finished]], most_pending: int) -> Iter
         done, pending = wait(pending, return_when=FIRST_COMPLETED)
         for future in sorted(done, key=lambda f: f.exception() is not None):
             yield future.result()
-
-
-@contextmanager
-def _connected(address: str, workers: int) -> Iterator[Any]:
-    """Ray: the caller's own connection if there is one, or else one for the length of the block."""
-    ray = import_extra("ray", "ray")
-    with ExitStack() as stack:
-        if not ray.is_initialized():
-            options: dict[str, Any] = {}
-            if address == LOCAL:
-                _keep_private(stack)
-                options = {"num_cpus": workers, "include_dashboard": False}
-                options["object_store_memory"] = 2**28  # it holds only the game's files
-            stack.callback(ray.shutdown)
-            try:
-                ray.init(address, logging_level="error", **options)
-            except (ConnectionError, ValueError) as error:
-                raise GasError(f"cannot use Ray at {address}: {error}") from error
-        yield ray
-
-
-def _keep_private(stack: ExitStack) -> None:
-    """Make a new instance listen on loopback alone, and call nobody.
-
-    Ray turns a node address of 127.0.0.1 into the outside one, which it finds by aiming a socket
-    at a public server, unless clusters are off. Its API server asks cloud metadata services where
-    it is, even with the dashboard and usage statistics off; tasks do not need that server.
-    """
-    switches = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
-    stack.enter_context(mock.patch.dict(os.environ, switches))
-    stack.enter_context(mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
-    stack.enter_context(mock.patch("ray._private.node.Node.start_api_server"))

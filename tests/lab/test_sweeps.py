@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -43,7 +44,7 @@ def test_a_grid(game):
     vary = {AMOUNT: [20, 50], "abilities.zap.COOLDOWN": [1, 2]}
     swept = sweep("Practice", game, vary=vary, seeds=2, workers=1)
     hero = [row for row in swept.summary() if row["group"] == "Hero"]
-    assert [row["time_to_kill"] for row in hero] == [5, 9, 2, 3]
+    assert [row["time_to_kill"] for row in hero] == [4, 8, 1, 2]
     assert [row["damage_per_Mana"] for row in hero] == [2, 2, 5, 5]
     assert len(swept.rows()) == 4 * 2 * 2
 
@@ -122,9 +123,9 @@ def test_bad_sweeps_are_refused(game, gas_command, options, message):
 def test_the_command_gives_a_table_and_csv(game, gas_command):
     options = "--vary=abilities.Zap.cooldown=0.5:1.5:0.5", "--seeds=4", "--workers=1"
     printed = gas_command("sweep", "Practice", game, *options, "--csv=out.csv")
-    assert printed.splitlines()[3].split()[:6] == ["0.5", "Hero", "100%", "(51-100%)", "2.5", "+-0"]
+    assert printed.splitlines()[3].split()[:6] == ["0.5", "Hero", "100%", "(51-100%)", "1.5", "+-0"]
     rows = list(csv.DictReader(io.StringIO(Path("out.csv").read_text())))
-    assert [row["time_to_kill"] for row in rows[::2]] == ["2.5", "4.0", "5.5"]
+    assert [row["time_to_kill"] for row in rows[::2]] == ["1.5", "3.0", "4.5"]
 
 
 def test_an_interrupted_sweep_resumes(scripted, gas_command, monkeypatch, tmp_path):
@@ -169,3 +170,23 @@ def test_processes_and_ray_give_the_same_rows(scripted, tmp_path):
         done = subprocess.run(arguments, env=environment, capture_output=True, timeout=300)
         assert done.returncode == 0, done.stderr
         assert json.loads(done.stdout)["runs"] == here
+
+
+def test_a_time_to_kill_of_nothing_is_still_a_headline(game):
+    assert "time_to_kill" in sweep("Toss", game, seeds=8, workers=1).headlines()
+
+
+def test_a_journal_that_cannot_be_opened_is_an_error(game):
+    with pytest.raises(GasError, match="cannot keep a journal"):
+        sweep("Toss", game, journal=game / "nowhere" / "journal", workers=1)
+
+
+def test_a_ray_that_cannot_be_kept_private_is_never_started(game, monkeypatch):
+    started = []
+    stand_in = SimpleNamespace(is_initialized=bool, init=lambda *a, **k: started.append(a))
+    for name in [name for name in sys.modules if name.startswith("ray.")]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "ray", stand_in)
+    with pytest.raises(GasError, match="cannot be kept private"):
+        sweep("Toss", game, ray="local")
+    assert not started

@@ -18,14 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     folder: Path = options.folder
-    files = {
-        # A wheel leaves out names that start with a dot.
-        file.relative_to(TEMPLATE)
-        .with_suffix("")
-        .as_posix()
-        .replace("dot-", "."): file.read_bytes()
-        for file in sorted(TEMPLATE.rglob("*.template"))
-    }
+    files = {_name_of(file): file.read_bytes() for file in sorted(TEMPLATE.rglob("*.template"))}
     held = [path.name for path in folder.iterdir()] if folder.is_dir() else []
     in_the_way = any(not name.startswith(".") for name in held)
     if in_the_way or folder.is_file() or any((folder / name).exists() for name in files):
@@ -38,3 +31,8 @@ def run(options: argparse.Namespace) -> None:
     print(
         "\nNext:", f"cd {shlex.quote(str(folder))}", "gas check", "gas run .", "pytest", sep="\n  "
     )
+
+
+def _name_of(template: Path) -> str:
+    """A wheel leaves out names that start with a dot, so those are spelt with `dot-`."""
+    return template.relative_to(TEMPLATE).with_suffix("").as_posix().replace("dot-", ".")

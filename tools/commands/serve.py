@@ -19,7 +19,6 @@ from pathlib import Path
 
 from gas.component import AbilitySystemComponent
 from gas.data import load_game
-from gas.errors import GasError
 from gas.net import Player, Server
 from gas.net.addresses import LOOPBACK
 from gas.npc import Scenarios, open_scenario
@@ -82,18 +81,15 @@ def _player_group(
     """Players take the scenario's own characters first, and then copies of its first such group."""
     if scenario is None:
         return None
-    scenarios, groups = (
-        world.system(Scenarios),
-        world.library.sections["scenarios"][scenario].groups,
-    )
+    scenarios = world.system(Scenarios)
+    groups = world.library.sections["scenarios"][scenario].groups
     names = [name for name, group in groups.items() if group.player]
     spare = [entity for name in names for entity in scenarios.groups(scenario)[name]]
 
     def spawn(player: Player) -> AbilitySystemComponent:
         spare[:] = [entity for entity in spare if entity.exists]
-        spare.extend(() if spare else scenarios.spawn(scenario, names[0], take_over=True))
         if not spare:
-            raise GasError(f"the group {names[0]} has nobody in it")
+            spare.extend(scenarios.spawn(scenario, names[0], take_over=True))
         return spare.pop(0)
 
     return spawn if names else None
