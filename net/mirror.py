@@ -20,7 +20,7 @@ from gas.net.commands import movement_of
 from gas.net.effects import Burst, SeenEffect, checked_lasting
 from gas.net.observing import is_shareable
 from gas.net.packets import is_shaped, require
-from gas.net.views import FIXED_COLUMNS, FLOAT_STEPS, NO_EXTRAS, View
+from gas.net.views import FIXED_COLUMNS, FLOAT_STEPS, NO_EXTRAS, Extras, View
 from gas.state import ENTITIES, State, column_named
 
 if TYPE_CHECKING:
@@ -87,19 +87,18 @@ class Mirror:
         make_room(self.engine, int(rows[-1]))
         for key, extras in view.extras.items():
             if extras is not old.extras.get(key):
-                sets = range(1, len(library.ability_sets) + 1)
-                require(
-                    all(type(n) is int and n in sets for n in extras.equipment), "an unknown set"
-                )
-                effects = tuple(checked_lasting(self.engine, fields) for fields in extras.effects)
-                for pair in extras.private:
-                    sound = is_shaped(pair, int, int) and abs(pair[1]) < 2**62
-                    private = sound and dict(enumerate(view.names, FIXED_COLUMNS)).get(pair[0])
-                    require(
-                        private and private.endswith("/current"), "a malformed private attribute"
-                    )
-                view.extras[key] = extras._replace(effects=effects)
+                view.extras[key] = self._checked_extras(extras, view.names)
         return view
+
+    def _checked_extras(self, extras: Extras, names: tuple[str, ...]) -> Extras:
+        sets = range(1, len(self.world.library.ability_sets) + 1)
+        require(all(type(n) is int and n in sets for n in extras.equipment), "an unknown set")
+        for pair in extras.private:
+            sound = is_shaped(pair, int, int) and 0 <= pair[0] - FIXED_COLUMNS < len(names)
+            sound = sound and names[pair[0] - FIXED_COLUMNS].endswith("/current")
+            require(sound and abs(pair[1]) < 2**62, "a malformed private attribute")
+        effects = tuple(checked_lasting(self.engine, fields) for fields in extras.effects)
+        return extras._replace(effects=effects)
 
     def add(self, moment: Moment) -> None:
         self._waiting.append(moment)
@@ -210,15 +209,14 @@ class Mirror:
             chosen = stale[:, views.FLAGS]
             self.movement.bodies.flags.write(to_ints(rows[chosen]), view.table[chosen, views.FLAGS])
         heard = signals.attribute_changed, signals.tag_changed, signals.tag_count_changed
-        if not any(signal.receivers for signal in heard):
-            return
-        rows, after, before = (
-            rows[known],
-            view.table[known, FIXED_COLUMNS:],
-            before[:, FIXED_COLUMNS:],
-        )
+        if any(signal.receivers for signal in heard):
+            self._announce(view.names, before, view.table[known])
+
+    def _announce(self, names: tuple[str, ...], before: IntArray, after: IntArray) -> None:
+        rows = after[:, views.ID] & ROW_MASK
+        before, after = before[:, FIXED_COLUMNS:], after[:, FIXED_COLUMNS:]
         for i, place in np.argwhere(after != before).tolist():
-            section, _, rest = view.names[place].partition("/")
+            section, _, rest = names[place].partition("/")
             entity, name = component_in(self.engine, int(rows[i])), rest.partition("/")[0]
             old, new = int(before[i, place]), int(after[i, place])
             if section == "tags":

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 LEAVING_REACH = 1.1
 """An entity leaves this much further out than it arrives, so that none flickers at the edge."""
 ALWAYS_PUBLIC = ("movement.gait", "space.team")
-FULL, MIXED, MINIMAL, NONE = MODES = ("full", "mixed", "minimal", "none")
+FULL, MIXED, NONE = "full", "mixed", "none"
 LARGEST = 2.0**61
 
 

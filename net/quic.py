@@ -5,11 +5,12 @@ from __future__ import annotations
 import datetime
 import hmac
 import ipaddress
+import logging
 import os
 import socket
 import ssl
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +52,8 @@ SOCKET_BUFFER = 2**21
 SMALLEST_WINDOW = 16 * SMALLEST_MAX_DATAGRAM_SIZE
 """Bytes in flight."""
 
+log = logging.getLogger("gas.net")
+
 
 class FlooredReno(RenoCongestionControl):
     """Reno, with a window that always has room for a game's small and steady flow.
@@ -58,9 +61,17 @@ class FlooredReno(RenoCongestionControl):
     At 5% loss and 200 ms, the usual floor of two packets delays input by more than a second.
     """
 
+    def __init__(self, **details: Any) -> None:
+        super().__init__(**details)
+        self.congestion_window = SMALLEST_WINDOW
+
     def on_packets_lost(self, **details: Any) -> None:
         super().on_packets_lost(**details)
         self.ssthresh = self.congestion_window = max(self.congestion_window, SMALLEST_WINDOW)
+
+    def on_persistent_congestion(self) -> None:
+        super().on_persistent_congestion()
+        self.congestion_window = SMALLEST_WINDOW
 
 
 register_congestion_control(PROTOCOL, FlooredReno)
@@ -128,12 +139,12 @@ class Peer:
 
     def take(self, data: bytes, address: Any, now: float) -> None:
         self._is_due = True
-        self.quic.receive_datagram(data, address, now)
+        self._guarded(self.quic.receive_datagram, data, address, now)
 
     def events(self, now: float) -> Iterator[events.QuicEvent]:
         if self._timer is not None and self._timer <= now:
             self._is_due = True
-            self.quic.handle_timer(now)
+            self._guarded(self.quic.handle_timer, now)
         return iter(self.quic.next_event, None)
 
     def send(self, packet: bytes) -> None:
@@ -160,11 +171,20 @@ class Peer:
             return
         self._flushed_at = now
         self._backlog, self._queued, self._is_due = self._backlog + self._queued, 0, False
-        for data, address in self.quic.datagrams_to_send(now):
+        for data, address in self._guarded(self.quic.datagrams_to_send, now) or ():
             self._backlog = max(self._backlog - len(data), 0)
             with suppress(OSError):  # as good as lost on the way
                 self.endpoint.send(data) if is_connected else self.endpoint.sendto(data, address)
-        self._timer = self.quic.get_timer()
+        self._timer = self._guarded(self.quic.get_timer)
+
+    def _guarded(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        """A fault in the QUIC library ends one connection, not the game."""
+        try:
+            return call(*arguments)
+        except Exception:
+            log.debug("a QUIC connection failed", exc_info=True)
+            self.is_over = True
+            return None
 
 
 class QuicListener:
@@ -214,10 +234,7 @@ class QuicListener:
                 peer = self._begin(header.destination_cid)
             counts[peer] = counts.get(peer, 0) + 1
             if counts[peer] <= MOST_FROM_ONE:
-                try:
-                    peer.take(data, address, now)
-                except Exception:  # a fault in the QUIC library ends one connection, not the game
-                    peer.is_over = True
+                peer.take(data, address, now)
         arrived: list[tuple[Hashable, bytes | None]] = []
         for peer in list(self._peers):
             was_ready = peer.is_ready
@@ -277,10 +294,7 @@ class QuicListener:
 
     def flush(self) -> None:
         for peer in self._peers:
-            try:
-                peer.flush()
-            except Exception:
-                peer.is_over = True
+            peer.flush()
 
     def close(self) -> None:
         self.flush()
@@ -327,6 +341,8 @@ class QuicConnectionEnd:
             elif isinstance(event, events.ConnectionTerminated):
                 self.closed = self.closed or event.reason_phrase or "the connection ended"
         peer.flush(True)
+        if peer.is_over:
+            self.closed = self.closed or "the connection failed"
         return arrived
 
     def send(self, packet: bytes) -> None:

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 # The columns that every view starts with.
 ID, ARCHETYPE, X, Y, Z, FACING, FLAGS = range(7)
 FIXED_COLUMNS = 7
-POSITION = slice(X, Z + 1)
 FACING_STEPS = 256
 FLOAT_STEPS = 1000
 """Any other column of floats is rounded to one part in this."""

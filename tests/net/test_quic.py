@@ -220,3 +220,28 @@ def test_the_example_runs(capsys):
     printed = capsys.readouterr().out
     assert printed.count("feels Cue.Zap") == 3 and "55 to the runner, 55 to the mage" in printed
     assert "Corrections for the mage: 0" in printed
+
+
+def test_the_congestion_window_keeps_its_floor_from_the_start_and_through_an_outage():
+    from gas.net.quic import FlooredReno
+
+    reno = FlooredReno(max_datagram_size=1200)
+    assert reno.congestion_window == 19_200
+    reno.on_persistent_congestion()
+    assert reno.congestion_window == 19_200
+
+
+@pytest.mark.parametrize("call", ["receive_datagram", "handle_timer", "datagrams_to_send"])
+@pytest.mark.parametrize("on_client", [True, False])
+def test_a_fault_in_the_quic_library_ends_only_that_connection(
+    server, monkeypatch, call, on_client
+):
+    with join(LIBRARY, server.listen(), wait=False) as client:
+        pump(server, [client], lambda: client.is_playing)
+        (player,) = server.players
+        peer = client.connection._peer if on_client else player.session.peer
+        monkeypatch.setattr(peer.quic, call, lambda *_: 1 / 0)
+        monkeypatch.setattr(peer.quic, "get_timer", lambda: 0.0)
+        pump(server, [client], lambda: client.closed if on_client else player.left_because)
+        reason = client.closed if on_client else player.left_because
+        assert reason == ("the connection failed" if on_client else "the connection ended")
