@@ -59,9 +59,8 @@ class AuraSystem(System):
         return aura_faults(library)
 
     def _update(self, rows: Rows) -> None:
-        if not self.world.has_authority:
-            return  # a client knows too few of the bearers, and gets the effects from its server
-        for aura in self._auras:
+        # A client knows too few of the bearers, and gets the effects from its server.
+        for aura in self._auras if self.world.has_authority else ():
             if self.engine.tick % aura.ticks == 0:
                 covered = aura.coverage(nonzero_at(self.engine.entities.token.v, rows))
                 if not self._is_settled(aura, covered):

@@ -114,16 +114,19 @@ def record(signal, **narrowing):
 
 
 class Match:
-    def __init__(self, players=1, link=None, spawn="Player", tick_rate=60, **settings):
-        self.world = World(LIBRARY, tick_rate)
+    def __init__(
+        self, players=1, link=None, spawn="Player", tick_rate=60, library=LIBRARY, **settings
+    ):
+        self.world = World(library, tick_rate)
         self.server = Server(self.world, spawn, **settings)
         self.link = self.server.attach(link or Link(0.2))
         self.clients = []
         for _ in range(players):
             self.join()
 
-    def connect(self, library=LIBRARY, token=None, end=None, **options):
+    def connect(self, library=None, token=None, end=None, **options):
         options.setdefault("tick_rate", self.world.tick_rate)
+        library = library or self.world.library
         client = Client(library, end or self.link.connect(), token or self.server.token, **options)
         self.clients.append(client)
         return client
