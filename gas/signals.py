@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 import weakref
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar
 
@@ -33,8 +35,32 @@ Matching = Literal["exact", "with children", "nearest"]
 
 class _Connection(NamedTuple):
     order: int
+    key: Hashable
     receiver: Callable[[], Callable[..., Any] | None]
+    token: int
     row: int
+    topic: str
+
+
+def _key_of(receiver: Callable[..., Any]) -> Hashable:
+    """Each mention of a method makes a new object, so it goes by what it is made of."""
+    if inspect.ismethod(receiver):
+        return id(receiver.__self__), id(receiver.__func__)
+    return receiver if inspect.isbuiltin(receiver) else id(receiver)
+
+
+def _reference_to(receiver: Any, weak: bool) -> Callable[[], Any]:
+    if not callable(receiver):
+        raise GasError(f"a receiver is a function that takes the event, not {receiver!r:.60}")
+    if inspect.iscoroutinefunction(receiver):
+        raise GasError(f"{receiver!r:.60} is async, and nothing would await it; use a plain `def`")
+    if not weak:
+        return lambda: receiver
+    if inspect.ismethod(receiver):
+        return weakref.WeakMethod(receiver)
+    if inspect.isbuiltin(receiver) or not type(receiver).__weakrefoffset__:
+        raise GasError(f"{receiver!r:.60} cannot be held weakly; leave weak= out")
+    return weakref.ref(receiver)
 
 
 class Signal(blinker.NamedSignal, Generic[E]):
@@ -46,7 +72,9 @@ class Signal(blinker.NamedSignal, Generic[E]):
         self._topics = topics
         self._matching = matching
         self._order = count()
-        self._connections: dict[int, dict[str, list[_Connection]]] = {}  # by entity token, topic
+        # By entity token, topic and receiver; and the same connections by receiver and order.
+        self._connections: dict[int, dict[str, dict[Hashable, _Connection]]] = {}
+        self._of_receiver: dict[Hashable, dict[int, _Connection]] = {}
         channel.signal = self
 
     def connect(
@@ -62,26 +90,42 @@ class Signal(blinker.NamedSignal, Generic[E]):
         A topic is the name of the attribute, tag, effect or ability. Narrowing a connection this
         way is much faster than testing in the receiver, since other events are never made.
         """
-        if not callable(receiver):
-            raise GasError(f"a receiver is a function that takes the event, not {receiver!r:.60}")
-        token = self._token_of(sender)
+        reference, key, token = (
+            _reference_to(receiver, weak),
+            _key_of(receiver),
+            self._token_of(sender),
+        )
         row = 0 if sender is blinker.ANY else sender.live_row()
-        if topic is not None and self._topics is None:
+        if topic is None:
+            topic = EVERY_TOPIC
+        elif self._topics is None:
             raise GasError(f"the {self.name} signal has no topics; leave topic= out")
-        name = self._topics.spelling(topic) if self._topics and topic is not None else EVERY_TOPIC
-        connections = self._connections.setdefault(token, {}).setdefault(name, [])
-        if not any(connection.receiver() == receiver for connection in connections):
-            refer: Any = weakref.WeakMethod if hasattr(receiver, "__self__") else weakref.ref
-            held = refer(receiver) if weak else lambda: receiver
-            connections.append(_Connection(next(self._order), held, row))
-            self.receivers[connections[-1].order] = receiver if not weak else held
-            self.channel.count_listener(name, row, 1)
+        else:
+            topic = self._topics.spelling(topic)
+        self._add(_Connection(next(self._order), key, reference, token, row, topic))
+        self.receiver_connected.send(self, receiver=receiver, sender=sender, weak=weak)
         return receiver
 
     def disconnect(self, receiver: Callable[..., Any], sender: Any = blinker.ANY) -> None:
         """Stop calling `receiver`: for one entity, or altogether."""
-        for token in list(self._connections) if sender is blinker.ANY else [self._token_of(sender)]:
-            self._drop(token, lambda connected: connected in (receiver, None))
+        key = _key_of(receiver)
+        if sender is blinker.ANY:
+            doomed = list(self._of_receiver.get(key, {}).values())
+        else:
+            topics = self._connections.get(self._token_of(sender), {})
+            doomed = [connections[key] for connections in topics.values() if key in connections]
+        for connection in doomed:
+            self._remove(connection)
+        self.receiver_disconnected.send(self, receiver=receiver, sender=sender)
+
+    @contextmanager
+    def muted(self) -> Generator[None, None, None]:
+        """Drop the events of this block. It nests, which blinker's does not."""
+        was_muted, self.is_muted = self.is_muted, True
+        try:
+            yield
+        finally:
+            self.is_muted = was_muted
 
     def has_receivers_for(self, sender: Any) -> bool:
         """Whether any receiver is connected to this entity, or to all of them."""
@@ -102,19 +146,18 @@ class Signal(blinker.NamedSignal, Generic[E]):
             s for s, names in library.sections.items() if names.kind == self._topics.kind
         )
         self._topics = library.sections[section]
-        for topics in self._connections.values():
-            connected = list(topics.items())
-            topics.clear()
-            for old, connections in connected:
-                new = find(section, old) or old
-                topics.setdefault(new, []).extend(connections)
-                for connection in connections:
-                    self.channel.count_listener(old, connection.row, -1)
-                    self.channel.count_listener(new, connection.row, 1)
+        connections = sorted(c for own in self._of_receiver.values() for c in own.values())
+        for connection in connections:
+            self._remove(connection)
+        for connection in connections:
+            topic = find(section, connection.topic) or connection.topic
+            self._add(connection._replace(topic=topic))
 
     def forget(self, token: int) -> None:
         """Drop the connections to an entity that can never come back."""
-        self._drop(token, lambda connected: True)
+        for connections in list(self._connections.get(token, {}).values()):
+            for connection in list(connections.values()):
+                self._remove(connection)
 
     def listens_to(self, token: int) -> bool:
         return token in self._connections
@@ -122,15 +165,23 @@ class Signal(blinker.NamedSignal, Generic[E]):
     def receivers_for(self, sender: Any) -> Generator[Callable[..., Any], None, None]:
         """The receivers of an event, which is what blinker calls the sender."""
         tables = [self._connections.get(token) for token in {0, sender.entity.token}]
-        topics = [sender.topic] if self._matching == "exact" else lineage(sender.topic)
+
+        def connected_to(topic: str) -> list[_Connection]:
+            return [
+                c for table in tables if table and topic in table for c in table[topic].values()
+            ]
+
         found: list[_Connection] = []
+        topics = [sender.topic] if self._matching == "exact" else lineage(sender.topic)
         for topic in filter(None, topics):
             if not (found and self._matching == "nearest"):
-                found += [c for table in tables if table for c in table.get(topic, ())]
-        found += [c for table in tables if table for c in table.get(EVERY_TOPIC, ())]
-        for connection in sorted(found):
-            receiver = connection.receiver()
-            if receiver is not None and connection.order in self.receivers:
+                found += connected_to(topic)
+        for connection in sorted(found + connected_to(EVERY_TOPIC)):
+            if connection.order not in self.receivers:  # an earlier receiver disconnected it
+                continue
+            if (receiver := connection.receiver()) is None:
+                self._remove(connection)
+            else:
                 yield receiver
 
     def deliver(self, event: E) -> None:
@@ -141,17 +192,26 @@ class Signal(blinker.NamedSignal, Generic[E]):
             except BaseException as error:
                 self.channel.engine.fail(error)
 
-    def _drop(self, token: int, doomed: Callable[[object], bool]) -> None:
-        topics = self._connections.get(token, {})
-        for topic, connections in list(topics.items()):
-            for connection in [c for c in connections if doomed(c.receiver())]:
-                connections.remove(connection)
-                del self.receivers[connection.order]
-                self.channel.count_listener(topic, connection.row, -1)
-            if not connections:
-                del topics[topic]
+    def _add(self, new: _Connection) -> None:
+        if old := self._connections.get(new.token, {}).get(new.topic, {}).get(new.key):
+            if old.receiver() is not None:
+                return
+            self._remove(old)  # a weak one that has died, and whose id has been reused
+        self._connections.setdefault(new.token, {}).setdefault(new.topic, {})[new.key] = new
+        self._of_receiver.setdefault(new.key, {})[new.order] = new
+        self.receivers[new.order] = new.receiver
+        self.channel.count_listener(new.topic, new.row, 1)
+
+    def _remove(self, old: _Connection) -> None:
+        topics, own = self._connections[old.token], self._of_receiver[old.key]
+        del topics[old.topic][old.key], own[old.order], self.receivers[old.order]
+        if not topics[old.topic]:
+            del topics[old.topic]
         if not topics:
-            self._connections.pop(token, None)
+            del self._connections[old.token]
+        if not own:
+            del self._of_receiver[old.key]
+        self.channel.count_listener(old.topic, old.row, -1)
 
 
 class Signals:

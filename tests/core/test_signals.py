@@ -150,3 +150,74 @@ def test_an_entitys_listeners_go_with_it_unless_a_snapshot_can_bring_it_back(her
     world.restore(snapshot)
     hero.add_tag("X")
     assert heard == ["X"]
+
+
+def test_a_weak_receiver_that_has_died_is_disconnected(hero):
+    class Bar:
+        def draw(self, event):
+            heard.append(event.count)
+
+    signal, bar, heard = hero.world.signals.tag_count_changed, Bar(), []
+    signal.connect(bar.draw, hero, weak=True)
+    hero.add_tag("X")
+    del bar
+    hero.add_tag("X")
+    assert heard == [1] and not signal.has_receivers_for(hero) and not signal.receivers
+
+
+def test_receivers_that_would_never_hear_anything_are_refused(hero):
+    async def later(event): ...
+
+    signal = hero.world.signals.tag_changed
+    with pytest.raises(GasError, match="async"):
+        signal.connect(later)
+    with pytest.raises(GasError, match="weak"):
+        signal.connect([].append, weak=True)
+    assert not signal.has_receivers_for(hero)
+
+
+def test_a_topic_is_checked_in_a_game_that_has_none_of_its_kind():
+    with pytest.raises(GasError, match="unknown effect 'Burn'"):
+        solo().world.signals.effect_applied.connect(print, topic="Burn")
+
+
+def test_blinkers_own_signals_tell_of_connections(hero):
+    signal, told, heard = hero.world.signals.tag_changed, [], []
+    for name in ("receiver_connected", "receiver_disconnected"):
+        getattr(signal, name).connect(lambda _, **about: told.append(about), weak=False)
+    with signal.connected_to(heard.append, hero):
+        hero.add_tag("X")
+    hero.add_tag("Y")
+    assert len(heard) == 1 and told == [
+        {"receiver": heard.append, "sender": hero, "weak": False},
+        {"receiver": heard.append, "sender": blinker.ANY},
+    ]
+
+
+def test_muting_nests(hero):
+    signal = hero.world.signals.tag_changed
+    heard = listen(signal, "tag")
+    with signal.muted():
+        with signal.muted():
+            pass
+        hero.add_tag("X")
+    hero.add_tag("Y")
+    assert heard == ["Y"]
+
+
+def test_disconnecting_one_receiver_does_not_look_at_the_others(hero):
+    class Bar:
+        compared = 0
+
+        def __call__(self, event): ...
+
+        def __eq__(self, other):
+            Bar.compared += 1
+            return self is other
+
+    signal, bars = hero.world.signals.tag_changed, [Bar() for _ in range(50)]
+    for bar in bars:
+        signal.connect(bar, another(hero))
+    for bar in bars:
+        signal.disconnect(bar)
+    assert Bar.compared <= len(bars) and not signal.receivers
