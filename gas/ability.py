@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -84,9 +84,12 @@ class Ability:
                 problems.append(Problem((*path, key), message))
                 continue
             try:
-                values[name] = _field_adapter(cls, name).validate_python(value)
+                values[name] = _field_adapter(cls, name).validate_python({key: value})[key]
             except ValidationError as error:
-                problems += problems_of(error, (*path, key))
+                problems += problems_of(error, path)
+            except NameError as error:
+                message = f"the type of {cls.__name__}.{name} cannot be read: {error}; import it"
+                problems.append(Problem((*path, key), message))
         return values
 
     # Steps and questions to override.
@@ -295,10 +298,10 @@ class Ability:
 
 def _field_adapter(script: type[Ability], field: str) -> TypeAdapter[Any]:
     """Resolve one annotation alone: another field's may name a type that is never imported."""
-    owners: Iterable[type] = (c for c in script.__mro__ if field in inspect.get_annotations(c))
-    owner = next(iter(owners))
+    owner = next(base for base in script.__mro__ if field in inspect.get_annotations(base))
     alone = {"__annotations__": {field: inspect.get_annotations(owner)[field]}}
     holder = type(owner.__name__, (), {**alone, "__module__": owner.__module__})
     kind = get_type_hints(holder, include_extras=True)[field]
     config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
-    return TypeAdapter(kind, config=None if hasattr(kind, "model_fields") else config)
+    # Inside a mapping, since pydantic takes no config for a bare model, dataclass or TypedDict.
+    return TypeAdapter(dict[str, kind], config=config)  # type: ignore[valid-type]

@@ -124,12 +124,14 @@ class EntryReader:
         known = [*models, "tags", "tag_redirects"]
         given: dict[str, Any] = {}
         for section, content in data.items():
-            if str(section).casefold() in known:
-                given[section.casefold()] = content
-            else:
-                message = unknown_name("section", section, known)
-                self.problems.append(Problem((section,), message))
-                self.skip(content)
+            name = str(section).casefold()
+            if name in known and name not in given:
+                given[name] = content
+                continue
+            twice = f"the section {name!r} is given twice; join the two"
+            message = twice if name in given else unknown_name("section", section, known)
+            self.problems.append(Problem((section,), message))
+            self.skip(content)
         self._read_redirects(given.get("tag_redirects") or {})
         self.read(Many[DeclaredTag], given.get("tags") or [], ("tags",))
         return {

@@ -111,8 +111,10 @@ def explain(engine: Engine, attribute: Attribute, row: int) -> Explanation:
         notes.append(f"{unbounded:g} is held to its {'minimum' if unbounded < low else 'maximum'}")
     elif rule.integer and bounded != unbounded:
         notes.append(f"{unbounded:g} is rounded")
-    if value != bounded:
+    if value != bounded and rule.hooks and rule.hooks.pre_change:
         notes.append(f"{bounded:g} is changed by {rule.hooks.set_name}.pre_attribute_change")
+    elif value != bounded:  # a filter hook has come to answer differently
+        notes.append(f"it will be {bounded:g} when it is next worked out")
     notes += _periodic_notes(engine, attribute, row)
     return Explanation(
         component_in(engine, row),

@@ -46,12 +46,14 @@ class Library:
         detached: Iterable[str] = (),
         absent: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
+        if not isinstance(data, Mapping | None):
+            raise GasError(f"data is a mapping, not {data!r:.60}; for files, use gas.data.load")
         self.packages: list[Any] = []
         """Where its classes are imported from. It is set first so that it is unpickled first."""
         self.scripts = classes_by_name("script", scripts, Ability)
         self.attribute_set_classes = classes_by_name("attribute set", attribute_sets, AttributeSet)
         self.calculations = classes_by_name("calculation", calculations, Formula)
-        self.system_order = list(dict.fromkeys(systems))
+        self.system_order = _subclasses("system", systems, System)
         self.systems = classes_by_name("system", self.system_order, System)
         self.detached = {name.casefold() for name in detached}
         self.settings: dict[str, dict[str, Definition]] = {}
@@ -130,15 +132,22 @@ class Library:
 
 def classes_by_name(kind: str, classes: Iterable[type[T]], base: type[T]) -> Names[type[T]]:
     """The classes that were handed to a library, by the names that data knows them by."""
-    if not isinstance(classes, Iterable):
-        raise GasError(f"give the {kind} classes as a list, not as {classes!r}")
     named: dict[str, tuple[str, type[T]]] = {}
-    for given in classes:
-        if not (isinstance(given, type) and issubclass(given, base)):
-            raise GasError(f"a {kind} must be a subclass of {base.__name__}, not {given!r}")
+    for given in _subclasses(kind, classes, base):
         name = getattr(given, "name", None) if base is System else given.__name__
         if not name:
             raise GasError(f"the system {given.__name__} needs a `name`, its key in archetypes")
         if named.setdefault(name.casefold(), (name, given))[1] is not given:
             raise GasError(f"two {kind} classes are named {name!r}; rename one")
     return Names(kind, dict(named.values()))
+
+
+def _subclasses(kind: str, classes: Iterable[type[T]], base: type[T]) -> list[type[T]]:
+    """Each once, in order."""
+    if not isinstance(classes, Iterable):
+        raise GasError(f"give the {kind} classes as a list, not as {classes!r}")
+    listed = list(classes)
+    for given in listed:
+        if not (isinstance(given, type) and issubclass(given, base)):
+            raise GasError(f"a {kind} must be a subclass of {base.__name__}, not {given!r}")
+    return list(dict.fromkeys(listed))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import blinker
 
+from gas.arguments import to_whole
 from gas.events import Event
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class EventLog:
     def __init__(
         self, world: World, entity: AbilitySystemComponent | None = None, limit: int = 10_000
     ) -> None:
-        self.entries: deque[LogEntry] = deque(maxlen=limit)
+        self.entries: deque[LogEntry] = deque(maxlen=to_whole(limit, "limit", 0))
         self._receivers = [
             (signal, signal.connect(partial(self._note, signal.name), entity or blinker.ANY))
             for signal in world.signals

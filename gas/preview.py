@@ -130,7 +130,8 @@ class Stage:
         return crowd_in(self.world.engine, to_ints(np.searchsorted(self._rows, rows)))
 
     def copy_of(self, value: object, what: str) -> Any:
-        return plain.thaw(self.world.engine, self._names.frozen(plain.freeze(value, what)))
+        frozen = plain.freeze(value, what, self.real.engine)
+        return plain.thaw(self.world.engine, self._names.frozen(frozen))
 
     def clear(self) -> None:
         rewind(self.world, self._empty)

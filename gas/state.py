@@ -66,7 +66,7 @@ class WorldState(NamedTuple):
 def frozen_data(world: World) -> Any:
     if type(world.data) is not dict:
         raise GasError(f"world.data must be a dict, not {world.data!r:.60}")
-    return plain.freeze(world.data, "world.data") if world.data else None
+    return plain.freeze(world.data, "world.data", world.engine) if world.data else None
 
 
 def thaw_data(world: World, frozen: Any) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound=System)
 
-FASTEST_TICK_RATE = 10_000
+SLOWEST_TICK_RATE, FASTEST_TICK_RATE = 1 / 3600, 10_000
 TICK_SLACK = 1e-6
 """Of a tick: frames that add up to one must make one, whatever their rounding."""
 
@@ -59,10 +60,11 @@ class World:
     ) -> None:
         if not isinstance(library, Library):
             raise GasError(f"a World needs a Library, from gas.data.load(), not {library!r:.60}")
-        if not 1 / 3600 <= to_number(tick_rate, "tick_rate") <= FASTEST_TICK_RATE:
+        rate = to_number(tick_rate, "tick_rate")
+        if not SLOWEST_TICK_RATE <= rate <= FASTEST_TICK_RATE:
             raise GasError(f"tick_rate must be from 1/3600 to {FASTEST_TICK_RATE}, not {tick_rate}")
         self.library = library
-        self.tick_rate = tick_rate
+        self.tick_rate: float = int(rate) if isinstance(tick_rate, Integral) else float(rate)
         self.paused = False
         self.time_scale = 1.0
         self.max_catch_up = max_catch_up
@@ -73,7 +75,7 @@ class World:
         """The game's own plain data. It is part of the state: saved, rewound and checksummed."""
 
         # Rounded up, so that a timer of one second is due by the tick that completes the second.
-        tick_length = math.ceil(UNITS_PER_SECOND / tick_rate - 1e-6)
+        tick_length = math.ceil(UNITS_PER_SECOND / rate - 1e-6)
         self.engine = Engine(self, tick_length, _seed(seed) or 0)
         self.engine.catalog = Catalog(self)
         self.engine.report = Reports(self.engine)
@@ -144,12 +146,13 @@ class World:
 
     def advance(self, seconds: float) -> int:
         """Let time pass, and return how many ticks that made. The remainder is carried over."""
-        if to_number(seconds, "seconds") < 0 or to_number(self.time_scale, "time_scale") < 0:
-            raise GasError(f"time only runs forward, not {seconds} s at x{self.time_scale}")
+        seconds, scale = to_number(seconds, "seconds"), to_number(self.time_scale, "time_scale")
+        if seconds < 0 or scale < 0:
+            raise GasError(f"time only runs forward, not {seconds:g} s at x{scale:g}")
         self.require_idle("advance")
         if self.paused:
             return 0
-        owed = self.partial_tick + min(seconds * self.time_scale, 1e10) * self.tick_rate
+        owed = self.partial_tick + min(seconds * scale, 1e10) * self.tick_rate
         ticks = math.floor(owed + TICK_SLACK)
         remainder = owed - ticks
         if self.max_catch_up is not None:

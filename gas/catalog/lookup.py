@@ -42,7 +42,6 @@ class Catalog:
     """A record's number is its position in the library plus 1, whatever the order of use."""
 
     component_of = staticmethod(component.component_of)
-    freeze = staticmethod(plain.freeze)
     aim_at_place = staticmethod(targets.aim_at_place)
     preview = staticmethod(preview.preview)
 
@@ -66,9 +65,8 @@ class Catalog:
         position = names.position(name)
         spelling = names.spellings[position]
         if spelling not in cache:
-            cache[spelling] = record = make(spelling, position + 1)
-        else:
-            record = cache[spelling]
+            cache[spelling] = make(spelling, position + 1)
+        record = cache[spelling]
         if len(cache) < MOST_SPELLINGS:
             cache[str(name)] = record
         return record
@@ -84,12 +82,17 @@ class Catalog:
     def _finish(self, work: Callable[[], None]) -> None:
         """Fill in a record's links to others. A queue, since those may run in circles."""
         self._unfinished.append(work)
-        if len(self._unfinished) == 1:
-            while self._unfinished:
-                try:
-                    self._unfinished[0]()
-                finally:
-                    self._unfinished.popleft()
+        if len(self._unfinished) > 1:
+            return
+        errors = []
+        while self._unfinished:
+            try:
+                self._unfinished[0]()
+            except BaseException as error:  # the others are in use already, and must be whole
+                errors.append(error)
+            self._unfinished.popleft()
+        if errors:
+            raise errors[0]
 
     def tag(self, name: object) -> records.Tag:
         def make(spelling: str, number: int) -> records.Tag:
@@ -131,8 +134,16 @@ class Catalog:
         def make(spelling: str, number: int) -> records.Ability:
             ability = records.Ability(spelling, number, self.library.abilities[spelling])
             self.engine.abilities_by_number[number] = cache[spelling] = ability
-            self._finish(lambda: abilities.fill(self, ability))
+            self._finish(lambda: fill(ability))
             return ability
+
+        def fill(ability: records.Ability) -> None:
+            try:
+                abilities.fill(self, ability)
+            except BaseException:  # asking again must raise again, not give half an ability
+                for spelling in [key for key, found in cache.items() if found is ability]:
+                    del cache[spelling]
+                raise
 
         cache = self.engine.abilities_by_name
         ability: records.Ability = self._record(self.library.abilities, cache, name, make)
@@ -202,8 +213,11 @@ class Catalog:
     def curve(self, curve: str | CurveDefinition) -> magnitudes.Curve:
         definition = self.library.curves[curve] if isinstance(curve, str) else curve
         keys, values = zip(*sorted(definition.points.items()), strict=True)
-        points = (to_floats(part, len(keys), "a curve") for part in (keys, values))
-        return magnitudes.Curve(*points, definition.interpolation == "step")  # type: ignore[call-arg, arg-type]
+        return magnitudes.Curve(
+            to_floats(keys, len(keys), "a curve"),
+            to_floats(values, len(keys), "a curve"),
+            definition.interpolation == "step",
+        )
 
     def query(self, query: TagQuery | str) -> records.Query:
         if isinstance(query, str):
@@ -233,6 +247,9 @@ class Catalog:
         if text not in self._filters:
             self._filters[text] = filters.build(self, EffectQuery.model_validate_json(text))
         return self._filters[text]
+
+    def freeze(self, value: object, what: str) -> Any:
+        return plain.freeze(value, what, self.engine)
 
     def describe(self, row: int) -> str:
         name = self.archetype_numbered(self.engine.archetype.v[row]).name

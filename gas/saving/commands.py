@@ -15,8 +15,9 @@ from pydantic import BaseModel
 
 from gas import plain
 from gas.controls import Controls
+from gas.crowd import Crowd
 from gas.errors import GasError
-from gas.handles import EffectSpec, Owned
+from gas.handles import Owned
 from gas.saving.checking import require, require_frozen
 from gas.state import StateError
 from gas.system import System
@@ -76,7 +77,8 @@ def packed_call(
     engine: Engine, subject: object, name: str, arguments: Any, options: Any
 ) -> tuple[Any, ...]:
     """The fields of a `Call` that follow its time."""
-    parts = _packed(engine, arguments, name), _packed(engine, options, name)
+    what = f"in a recording, an argument of {name.lstrip('@')}"
+    parts = _packed(engine, arguments, what), _packed(engine, options, what)
     return name, _packed_subject(engine, subject), *parts
 
 
@@ -90,13 +92,12 @@ def _packed_subject(engine: Engine, subject: Any) -> Any:
     return "handle", _packed(engine, subject.entities, "")
 
 
-def _packed(engine: Engine, value: Any, name: str, depth: int = 0) -> Any:
+def _packed(engine: Engine, value: Any, what: str, depth: int = 0) -> Any:
     def inner(item: Any) -> Any:
-        return _packed(engine, item, name, depth + 1)
+        return _packed(engine, item, what, depth + 1)
 
-    if isinstance(value, Controls | Owned | EffectSpec) and value.engine is not engine:
-        raise GasError(f"{value!r} belongs to another world; use that world's own entities")
-    if isinstance(value, Controls) and hasattr(value, "ids"):
+    if isinstance(value, Crowd):
+        plain.require_own(engine, value, what)
         return "crowd", np.array(value.references(), np.int64).tobytes()
     value = plain_vector(value)
     if isinstance(value, range | ValuesView | type({}.keys())):
@@ -113,7 +114,7 @@ def _packed(engine: Engine, value: Any, name: str, depth: int = 0) -> Any:
             return "dict", *(inner(item) for pair in value.items() for item in pair)
         if type(value) in SEQUENCES.values():
             return type(value).__name__, *map(inner, value)
-    return "plain", plain.freeze(value, f"in a recording, an argument of {name.lstrip('@')}")
+    return "plain", plain.freeze(value, what, engine)
 
 
 def _unpacked(world: World, packed: Any) -> Any:

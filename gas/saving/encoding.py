@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -20,6 +21,8 @@ KINDS = ("gas save", "gas export", "gas replay")
 LARGEST_FILE = 2**31 - 1
 """Bytes. A save of ten million moving characters is about this size."""
 LONGEST_HEADER = 64
+SCOUTED_AT_ONCE = 2**18
+"""Bytes. Given a large file whole, the dry run would copy it."""
 BIG_INTEGER = 1
 """The extension type of a whole number beyond 64 bits."""
 
@@ -32,15 +35,23 @@ def encode(value: Any) -> bytes:
 def decode(content: bytes | memoryview) -> Any:
     """The inverse of `encode`, with a tuple for each sequence. Safe on any bytes."""
     try:
-        # A dry run allocates nothing, and shows that every length is backed by content.
-        scout = msgpack.Unpacker(max_buffer_size=max(len(content), 1))
-        scout.feed(content)
-        scout.skip()
+        _require_backed(content)
         return msgpack.unpackb(
             content, use_list=False, ext_hook=_unpack_big, unicode_errors="surrogatepass"
         )
     except (ValueError, OverflowError, msgpack.UnpackException) as error:
         raise StateError(f"it is not well-formed MessagePack ({error!r:.80})") from None
+
+
+def _require_backed(content: bytes | memoryview) -> None:
+    """A dry run builds nothing, and shows that every length is backed by content."""
+    scout = msgpack.Unpacker(max_buffer_size=max(len(content), 1))
+    for start in range(0, len(content), SCOUTED_AT_ONCE):
+        scout.feed(content[start : start + SCOUTED_AT_ONCE])
+        with suppress(msgpack.OutOfData):
+            scout.skip()
+            return
+    raise msgpack.OutOfData
 
 
 def _pack_big(value: object) -> Any:
@@ -99,7 +110,7 @@ def unsealed(kind: str, content: bytes) -> Any:
 def read(kind: str, path: FilePath) -> Any:
     """A file's value. One that is of another kind is refused before its body is read."""
     try:
-        with _path(path).open("rb") as file:
+        with checked_path(path).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             _header_of(kind, file.read(LONGEST_HEADER), size)
             file.seek(0)
@@ -110,9 +121,11 @@ def read(kind: str, path: FilePath) -> Any:
 
 def write(kind: str, path: FilePath, value: Any) -> None:
     """Write beside the file, then rename: a crash or a full disk leaves the old file whole."""
-    content, target = sealed(kind, value), _path(path).resolve()
+    content, target = sealed(kind, value), checked_path(path).resolve()
     draft = target.parent / f".{secrets.token_hex(8)}.gas-draft"
     try:
+        if target.exists() and not target.is_file():
+            raise GasError(f"cannot write {path}: it is not a file; give a file's name")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
@@ -130,7 +143,7 @@ def write(kind: str, path: FilePath, value: Any) -> None:
         ) from error
 
 
-def _path(path: FilePath) -> Path:
+def checked_path(path: FilePath) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise GasError(f"a file's path is text or a Path, not {path!r:.60}")
     return Path(path)

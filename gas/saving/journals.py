@@ -78,7 +78,8 @@ class Journal(Recorder):
 
     def before_call(self) -> None:
         """A change to `world.data` is no call, so it is found by looking."""
-        if (data := frozen_data(self.world)) != self._data:
+        # As text, in which 0 and 0.0 differ, as they do in a checksum.
+        if repr(data := frozen_data(self.world)) != repr(self._data):
             self._data = data
             self._write(self.world, f"@{set_data.__qualname__}", (self.world.data,), {})
 

@@ -126,12 +126,20 @@ class Renamer:
         if kind == "time":
             return topic, detail
         if type(detail) is str:
-            query = EffectQuery.model_validate_json(detail)
-            for _, old in walk(query, Reference):
-                if (new := self.name(old.section, old)) is None:
-                    return None
-                detail = detail.replace(f'"{old}"', f'"{new}"') if old != new else detail
-            return topic, detail
+            return None if (query := self._query(detail)) is None else (topic, query)
         sections = {"attribute": "attributes", "applied": "effects", "removed": "effects"}
         topic = self.name(sections.get(kind, "tags"), topic)
         return None if topic is None else (topic, detail)
+
+    def _query(self, text: str) -> str | None:
+        query = EffectQuery.model_validate_json(text)
+        keys = query.model_dump()
+        for path, old in walk(query, Reference):
+            if (new := self.name(old.section, old)) is None:
+                return None
+            if new.casefold() != old.casefold():
+                holder: Any = keys
+                for key in path[:-1]:
+                    holder = holder[key]
+                holder[path[-1]] = new
+        return EffectQuery.model_validate(keys).model_dump_json()

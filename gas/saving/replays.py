@@ -102,7 +102,8 @@ class Recording(Journal):
 
     def __init__(self, world: World, path: FilePath | None, every: int) -> None:
         super().__init__(world)
-        self._path, self._every, self._checked = path, every, world.tick
+        self._path = None if path is None else encoding.checked_path(path)
+        self._every, self._checked = every, world.tick
         self._start = worlds.body_of(worlds.saved(world))
         self._fields: dict[str, int] = {}
         self._marker = Marker(world)
@@ -212,7 +213,7 @@ class Replay:
         if call.func.__qualname__ == "World.spawn_many":
             count = call.keywords.get("count", (*call.args, 0, 0)[2])
             room = self._most_entities - self.world.engine.entities.live
-            fits = not isinstance(count, int) or count <= room
+            fits = not isinstance(count, int | np.ndarray) or np.all(count <= room)
             require(fits, f"it spawns more than most_entities, which is {self._most_entities}")
 
     def _difference(self, expected: dict[str, Any]) -> Difference | None:

@@ -151,7 +151,7 @@ class Running:
         number = self._own_input()
         return number != 0 and self.engine.tag_numbered(number).pressed.get(self._row) > 0
 
-    def input(self, name: str | None) -> str:
+    def input(self, name: object) -> object:
         if name is not None:
             return name
         if self._own_input() == 0:
@@ -160,7 +160,7 @@ class Running:
             )
         return self.engine.tag_numbered(self._own_input()).name
 
-    def commit(self, cost: bool, cooldown: bool) -> Refusal | bool:
+    def commit(self, cost: object, cooldown: object) -> Refusal | bool:
         engine, ability, slots = self.engine, self.ability, self._live_slots()
         if ability.commits:
             raise GasError(f"{ability.name} was paid for as it started; give it `commit: manual`")
@@ -193,10 +193,12 @@ class Running:
             runs.land(self.engine, self.attempt())
 
     def hold(
-        self, effect: Any, on: AbilitySystemComponent | None, set_by_caller: object
+        self, effect: Any, on: object, set_by_caller: object
     ) -> "handles.ActiveEffect | Refusal":
         engine, slots, owner = self.engine, self._live_slots(), self.owner
         holder = owner if on is None else on
+        if not isinstance(holder, AbilitySystemComponent):
+            raise GasError(f"on must be one entity, not {repr(on)[:60]}")
         source, level = (
             (None, 1) if isinstance(effect, handles.EffectSpec) else (owner, self.level())
         )
@@ -210,10 +212,10 @@ class Running:
         slot = holds.hold_effect(engine, engine.runs, slots, spec)[0]
         return handles.ActiveEffect(engine, name, slot) if slot else holder.last_refusal(name)
 
-    def hold_tag(self, tag: str) -> None:
+    def hold_tag(self, tag: object) -> None:
         holds.hold_tag(self.engine, self.engine.runs, self._live_slots(), self.engine.tag(tag))
 
-    def set_cancellable(self, cancellable: bool) -> None:
+    def set_cancellable(self, cancellable: object) -> None:
         slots = self._live_slots()
         self.engine.runs.cancellable.fill(slots, 1 if cancellable else 0)
         if cancellable and len(slots):
@@ -235,7 +237,7 @@ class Running:
         self,
         script: object,
         kind: str,
-        topic: str | None,
+        topic: object,
         then: object,
         timeout: object,
         on_timeout: object,
@@ -263,7 +265,7 @@ class Running:
         self,
         script: object,
         effect: Any,
-        removed: bool,
+        removed: object,
         then: object,
         timeout: object,
         on_timeout: object,
@@ -273,7 +275,7 @@ class Running:
         if isinstance(effect, handles.ActiveEffect):
             topic, detail, on = effect.name, effect.serial, effect.owner
         elif isinstance(effect, Refusal):  # an effect that never began is already over
-            topic, detail = effect.subject, 0
+            topic, detail = self.engine.effect(effect.subject).name, 0
         elif isinstance(effect, str):
             topic = self.engine.effect(effect).name
         else:

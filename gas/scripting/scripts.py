@@ -63,7 +63,7 @@ class Script:
             values[name] = plain.thaw(running.engine, frozen)
         return instance
 
-    def frozen_fields(self, instance: Any) -> object:
+    def frozen_fields(self, engine: "Engine", instance: Any) -> object:
         values: dict[str, Any] = instance.__dict__
         for name in values:
             if name not in self.fields:
@@ -73,7 +73,7 @@ class Script:
                 )
         # An unchanged list or dict is not kept, so `params` may hold models, which cannot be saved.
         frozen = [
-            (name, plain.freeze(values[name], f"{self.name}.{name}"))
+            (name, plain.freeze(values[name], f"{self.name}.{name}", engine))
             for name in sorted(values)
             if not _is_default(values[name], self.mutable.get(name))
         ]
@@ -151,7 +151,7 @@ class Scripts:
             instance._run.is_open = False
         if result is not None and inspect.isgenerator(result):
             raise GasError(f"{script.name}.{name} is a generator; {STEP_FORM}")
-        fields.fill(vec[i64]([slot]), script.frozen_fields(instance))
+        fields.fill(vec[i64]([slot]), script.frozen_fields(self.engine, instance))
 
     def ended(self, ability: Ability, slots: vec[i64], cancelled: bool) -> None:
         script: Script = ability.script

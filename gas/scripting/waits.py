@@ -168,13 +168,13 @@ def _met_by(engine: "Engine", channel: Channel, row: i64, event: object) -> vec[
 def offer(engine: "Engine", channel: Channel, row: i64, event: object) -> None:
     """Queue a step for each run that is waiting for this event."""
     if engine.waits.watching.first(row):
-        waiting = [int(run_of(engine, slot)) for slot in _met_by(engine, channel, row, event)]
+        waiting = {int(run_of(engine, slot)) for slot in _met_by(engine, channel, row, event)}
         if waiting:
             engine.react(channel.name, partial(_deliver, engine, channel, row, event, waiting))
 
 
 def _deliver(
-    engine: "Engine", channel: Channel, row: i64, event: object, waiting: list[int]
+    engine: "Engine", channel: Channel, row: i64, event: object, waiting: set[int]
 ) -> None:
     # The waits are looked up again, so a step that waits anew misses none of a burst of events.
     for slot in _met_by(engine, channel, row, event):

@@ -4,7 +4,7 @@ import pytest
 import saga
 from saga import GOBLIN, HERO, LIBRARY, WITCH, Curse, Mail, Rally, in_the_thick_of_it, library
 
-from gas import Ability, GasError, World
+from gas import Ability, EffectQuery, GasError, Library, World
 from gas.movement import CharacterMovementComponent
 from gas.saving import MissingDefinitionsError
 from gas.testing import sync_test
@@ -255,3 +255,20 @@ def test_a_reload_keeps_handles_and_listeners():
     assert poison.remove() == 1
     with pytest.raises(GasError, match="before a reload"):
         world.restore(old)
+
+
+def test_names_may_swap_in_the_query_that_a_script_waits_for(tmp_path):
+    class Watch(Ability):
+        def activate(self):
+            self.wait_effect(EffectQuery(effects=["Burn", "Chill"], tags=["Burn"]))
+
+    def game(tagged):
+        effects = {"Burn": {}, "Chill": {}, tagged: {"asset_tags": ["Burn"]}}
+        data = {"effects": effects, "archetypes": {"Owl": {"abilities": ["Watch"]}}}
+        return Library(data, scripts=[Watch])
+
+    world = World(game("Burn"))
+    world.spawn("Owl").activate("Watch")
+    world.reload(game("Chill"), renamed={"effects": {"Burn": "Chill", "Chill": "Burn"}})
+    world.entity(1).apply("Chill")
+    assert not world.entity(1).is_running("Watch")

@@ -190,3 +190,28 @@ def test_a_damaged_recording_gives_an_error_or_a_report(path):
             with contextlib.suppress(StateError):
                 noticed -= Replay(path, definitions).run() is None
     assert noticed > 20
+
+
+def test_data_that_changes_only_its_type_is_recorded(tmp_path):
+    world = World(LIBRARY)
+    world.data["score"] = 0
+    with world.record(tmp_path / "replay"):
+        world.step()
+        world.data["score"] *= 1.5
+        world.step()
+    assert Replay(tmp_path / "replay", LIBRARY).run() is None
+
+
+def test_a_count_in_an_array_is_held_to_most_entities_too(tmp_path):
+    world = World(LIBRARY)
+    with world.record(tmp_path / "replay"):
+        world.spawn_many("Goblin", np.array(11))
+    with pytest.raises(StateError, match="most_entities"):
+        Replay(tmp_path / "replay", LIBRARY, most_entities=10).run()
+
+
+def test_a_path_that_is_none_is_refused_before_the_game_is_played():
+    world = World(LIBRARY)
+    with pytest.raises(GasError, match="path"):
+        world.record(60)
+    world.record().close()

@@ -186,3 +186,11 @@ def test_load_on_a_world_is_an_error_rather_than_a_load_in_place(tmp_path):
         pass
 
     assert type(Level.load(tmp_path / "slot", LIBRARY)) is Level
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs a named pipe")
+def test_a_save_replaces_nothing_but_a_file(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(GasError, match="not a file"):
+        World(LIBRARY).save(tmp_path / "pipe")
+    assert (tmp_path / "pipe").is_fifo()
