@@ -75,13 +75,19 @@ class EntryReader:
         self.unread: set[tuple[str, str]] = set()
         """Words that unreadable parts may define, each with its section, or "" for any."""
 
-    def read(self, model: Any, value: object, path: Path) -> Any:
-        """`value` as a `model`, or None if it is faulty."""
+    def read(self, model: Any, value: object, path: Path, as_meant: bool = False) -> Any:
+        """`value` as a `model`, or None if it is faulty in more than the spelling of its keys."""
         seen = self.naming.seen = []
+        self.naming.mends_slips = as_meant
         try:
             result = _adapter(model).validate_python(value, context=self.naming)
         except ValidationError as error:
-            self.problems += problems_of(error, path)
+            problems = problems_of(error, path)
+            slips = [problem for problem in problems if problem.message.startswith("unknown key")]
+            if slips and not as_meant:  # once more, so that they hide no check of the whole entry
+                self.problems += slips
+                return self.read(model, value, path, as_meant=True)
+            self.problems += problems
             known = {str(name): name for name in seen}
             for place, word in walk(value, str, path):
                 if word.strip() in known:

@@ -21,7 +21,7 @@ from pydantic import (
 )
 
 from gas.engine.timers import LONGEST_SECONDS
-from gas.errors import DefinitionError, Path, Problem, unknown_name
+from gas.errors import DefinitionError, Path, Problem, nearest, unknown_name
 
 if TYPE_CHECKING:
     from pydantic._internal._model_construction import ModelMetaclass
@@ -58,7 +58,7 @@ class Definition(BaseModel, metaclass=_RaisesGasErrors):
 
     @model_validator(mode="before")
     @classmethod
-    def _tidy_keys(cls, data: Any) -> Any:
+    def _tidy_keys(cls, data: Any, info: ValidationInfo) -> Any:
         if data is None:
             return {}
         if type(data) is not dict and not isinstance(data, Mapping):
@@ -73,6 +73,8 @@ class Definition(BaseModel, metaclass=_RaisesGasErrors):
         tidy: dict[str, Any] = {}
         for key, value in data.items():
             name = fields.get(key) or fields.get(str(key).casefold())
+            if name is None and isinstance(info.context, Naming) and info.context.mends_slips:
+                name = _meant(key, data, cls)
             if name is None:
                 # The extra-key error knows no model, so the key itself carries the choices.
                 tidy[key if cls.model_config["extra"] == "allow" else _stray(key, cls)] = value
@@ -86,6 +88,13 @@ class Definition(BaseModel, metaclass=_RaisesGasErrors):
 @cache
 def _keys_of(model: type[Definition]) -> dict[str, str]:
     return {name.casefold(): name for name in model.model_fields}
+
+
+def _meant(key: object, data: Mapping[Any, Any], model: type[Definition]) -> str | None:
+    """The key that this is plainly a slip for, among those that are not given."""
+    given = {str(other).casefold() for other in data}
+    near = nearest(key, model.model_fields, likeness=80)
+    return None if near in given or model.model_config["extra"] == "allow" else near
 
 
 def _stray(key: object, model: type[Definition]) -> str:
@@ -148,6 +157,8 @@ class Naming:
         """The names met so far: this is how those in a faulty entry are still checked."""
         self.redirects: dict[str, str] = {}
         """The new name of each renamed tag, by its old one, folded."""
+        self.mends_slips = False
+        """Whether a misspelt key is read as the one that was meant."""
 
 
 def _refer(name: str, info: ValidationInfo, *, section: str) -> str:

@@ -225,3 +225,18 @@ def test_a_childs_own_script_wins_over_the_one_that_its_parent_names():
     abilities = {"Parent": {"script": "Base"}, "Child": {"extends": "Parent"}}
     library = Library({"abilities": abilities}, scripts=[Base, Child])
     assert (library.script_of("Parent"), library.script_of("Child")) == (Base, Child)
+
+
+def test_a_misspelt_key_hides_no_other_fault_and_makes_none(faults):
+    effects = {
+        "A": {"period": 1, "modifiers": [{"atribute": "Health", "add": 1}]},
+        "B": {"duraton": 3, "period": 1},
+        "C": {"lasts": 3, "period": 1},
+    }
+    places = [fault.partition(":")[0] for fault in faults({"effects": effects})]
+    assert sorted(places) == [
+        "effects.A.modifiers[0].atribute",
+        "effects.A.period",
+        "effects.B.duraton",
+        "effects.C.lasts",
+    ]
