@@ -94,7 +94,7 @@ class AuraSystem(System):
         slots, effects = int_array(links), self._effect.read(links)
         bearer_rows = int_array(engine.entities.rows_of(gather_ints(self._bearer.v, links)))
         keys = (self._links.owner.read(links) << ROW_BITS) + bearer_rows
-        staying = _among(keys, covered) & np.isin(effects, kinds)
+        staying = _among(keys, covered) & _among(effects, np.sort(kinds))
         staying &= self._still_held(links) | (effects == PRESENCE)
         if staying.all() and len(links) == len(kinds) * len(covered):
             self._settled[aura] = links, self._fingerprint(covered, links)

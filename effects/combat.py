@@ -19,6 +19,8 @@ from gas.engine.tables import Entities
 from gas.engine.timers import to_units
 from gas.engine.vectors import NOBODY, ONE, gather_ints, int_array, nonzero_at, pick_ints, to_ints
 from gas.errors import Problem, unknown_name
+from gas.movement.attributes import lacking
+from gas.movement.space_system import DEAD
 from gas.names import covers, lineage
 from gas.system import Rows, System
 
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
     from gas.library import Library
     from gas.world import World
 
-DEAD, INVULNERABLE = "State.Dead", "State.Invulnerable"
+INVULNERABLE = "State.Invulnerable"
 DEATH = "Death"
 """The effect that the dead hold. Its source is the killer."""
 
@@ -96,10 +98,8 @@ class CombatSystem(System):
     @classmethod
     def complete(cls, archetype: ArchetypeDefinition, library: Library) -> ArchetypeDefinition:
         # The stock sets go first, so that the archetype's own define whatever they share.
-        has_health = any(
-            a.casefold() == "health" for a in library.attributes_of(archetype.attribute_sets)
-        )
-        stock = ["CombatStats"] if has_health else ["Vitals", "CombatStats"]
+        stock = ["Vitals"] if lacking(archetype, library, ["Health"]) else []
+        stock.append("CombatStats")
         own = {name.casefold() for name in archetype.attribute_sets}
         missing = [s for s in stock if s in library.attribute_sets and s.casefold() not in own]
         return archetype.model_copy(update={"attribute_sets": missing + archetype.attribute_sets})
@@ -191,8 +191,7 @@ class CombatSystem(System):
 
 def _mortal_faults(library: Library, name: str) -> Iterable[Problem]:
     path = ("archetypes", name, CombatSystem.name)
-    attributes = library.attributes_of(library.archetypes[name].attribute_sets)
-    if "health" not in map(str.casefold, attributes):
+    if lacking(library.archetypes[name], library, ["Health"]):
         yield Problem(path, "it needs an attribute named Health; add a set that has one")
     death = library.effects.get(DEATH)
     if death is None or not any(covers(DEAD, tag) for tag in death.granted_tags):

@@ -33,7 +33,10 @@ if TYPE_CHECKING:
     from gas.system import Rows, System
 
 DAMAGE_EVENTS = (
-    *("Event.Damage.Taken", "Event.Damage.Absorbed", "Event.Damage.Dealt", "Event.Damage.Overkill"),
+    "Event.Damage.Taken",
+    "Event.Damage.Absorbed",
+    "Event.Damage.Dealt",
+    "Event.Damage.Overkill",
 )
 DEATH_EVENTS = ("Event.Death", "Event.Kill")
 

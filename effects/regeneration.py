@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from gas.definitions import Definition
 from gas.definitions.attributes import Bound
 from gas.definitions.base import AttributeName, Seconds
-from gas.effects.regrowth import Pace, Regrowth
+from gas.effects.regrowth import Recovery, Regrowth
 from gas.engine.timers import SHORTEST_SECONDS, to_units
 from gas.errors import Problem
 from gas.system import Rows, System
@@ -18,6 +18,8 @@ from gas.system import Rows, System
 if TYPE_CHECKING:
     from gas.library import Library
     from gas.world import World
+
+USUAL_PERIOD = 0.1
 
 
 class RegenerationRate(Definition):
@@ -27,10 +29,12 @@ class RegenerationRate(Definition):
 
     rate: Bound = Field(description="So much a second: a number, or an attribute that holds it.")
     delay: Seconds = Field(default=0, description="Seconds of rest after each decrease.")
-    period: Seconds = Field(default=0.1, ge=SHORTEST_SECONDS, description="Seconds between gains.")
+    period: Annotated[Seconds, Field(ge=SHORTEST_SECONDS)] | None = Field(
+        default=None, description="Seconds between gains. Absent, 0.1 or a tick, if that is longer."
+    )
 
     @model_validator(mode="after")
-    def _gains(self) -> RegenerationRate:
+    def _gains(self) -> Self:
         if isinstance(self.rate, float) and self.rate < 0:
             raise ValueError(f"a rate cannot be {self.rate:g}; drain with a periodic effect")
         return self
@@ -60,14 +64,20 @@ class RegenerationSystem(System):
             for name, given in _rates_of(library, archetype).items():
                 attribute = engine.attribute(name)
                 if attribute.name not in self._regrowths:
-                    paces: list[Pace | None] = [None] * (len(library.archetypes) + 1)
-                    self._regrowths[attribute.name] = Regrowth(engine, attribute, paces)
-                pace = Pace(to_units(given.delay), to_units(given.period))
-                if isinstance(given.rate, str):
-                    pace.rate_from = engine.attribute(given.rate)
-                else:
-                    pace.rate = given.rate
-                self._regrowths[attribute.name].paces[number] = pace
+                    recoveries: list[Recovery | None] = [None] * (len(library.archetypes) + 1)
+                    self._regrowths[attribute.name] = Regrowth(engine, attribute, recoveries)
+                self._regrowths[attribute.name].recoveries[number] = self._recovery(given)
+
+    def _recovery(self, given: RegenerationRate) -> Recovery:
+        # Ten tenths of a turn would leave 0.999... where a player expects 1.
+        usual = max(to_units(USUAL_PERIOD), self.engine.tick_length)
+        period = usual if given.period is None else to_units(given.period)
+        recovery = Recovery(to_units(given.delay), period)
+        if isinstance(given.rate, str):
+            recovery.rate_from = self.engine.attribute(given.rate)
+        else:
+            recovery.rate = given.rate
+        return recovery
 
     @classmethod
     def check(cls, library: Library) -> Iterable[Problem]:
@@ -93,7 +103,7 @@ class RegenerationSystem(System):
         for name, regrowth in () if self._watching else self._regrowths.items():
             definitions = self.world.library.attributes[name]
             limits = {self.engine.attribute(d.max) for d in definitions if isinstance(d.max, str)}
-            rates = {pace.rate_from for pace in regrowth.paces if pace and pace.rate_from}
+            rates = {each.rate_from for each in regrowth.recoveries if each and each.rate_from}
             regrowth.attribute.watch(regrowth.changed, self.members.flag)
             regrowth.dead.watchers.append(regrowth.wake)
             for attribute in limits | rates:

@@ -15,7 +15,7 @@ from gas.engine.vectors import NO_FLOATS, NO_INTS
 
 
 @final
-class Pace:
+class Recovery:
     """How one archetype regenerates. Times are in units."""
 
     def __init__(self, delay: i64, period: i64) -> None:
@@ -27,10 +27,12 @@ class Pace:
 
 @final
 class Regrowth:
-    def __init__(self, engine: Engine, attribute: Attribute, paces: list[Pace | None]) -> None:
+    def __init__(
+        self, engine: Engine, attribute: Attribute, recoveries: list[Recovery | None]
+    ) -> None:
         self.engine = engine
         self.attribute = attribute
-        self.paces = paces  # by archetype number
+        self.recoveries = recoveries  # by archetype number
         self.dead = engine.tag("State.Dead")
         self.timer = Timer(engine.entities, f"regeneration.{attribute.name}", self.regain)
         engine.timers.append(self.timer)
@@ -49,12 +51,10 @@ class Regrowth:
     def _start(self, rows: vec[i64], delays: i64) -> None:
         started, waits, archetypes = vec[i64](), vec[i64](), self.engine.archetype.v
         for row in rows:
-            pace = self.paces[archetypes[row]]
-            if pace is not None and self._wants(row):
-                started, waits = (
-                    append(started, row),
-                    append(waits, pace.period + delays * pace.delay),
-                )
+            recovery = self.recoveries[archetypes[row]]
+            if recovery is not None and self._wants(row):
+                started = append(started, row)
+                waits = append(waits, recovery.period + delays * recovery.delay)
         if len(started):
             self.timer.start(started, self.engine.now, waits)
 
@@ -68,13 +68,13 @@ class Regrowth:
         for run in batching.independent(engine, rows, True):
             gaining, gains = vec[i64](), vec[float]()
             for row in run:
-                pace = self.paces[engine.archetype.v[row]]
-                if pace is not None and not self.dead.on(row):
-                    follows = pace.rate_from
-                    rate = pace.rate if follows is None else value_of(follows, row)
+                recovery = self.recoveries[engine.archetype.v[row]]
+                if recovery is not None and not self.dead.on(row):
+                    follows = recovery.rate_from
+                    rate = recovery.rate if follows is None else value_of(follows, row)
                     if rate > 0.0:
                         gaining = append(gaining, row)
-                        gains = append(gains, rate * to_seconds(pace.period))
+                        gains = append(gains, rate * to_seconds(recovery.period))
             attributes.change_base(
                 engine, self.attribute, gaining, ACCRUE, gains, None, attributes.NO_ATTRIBUTES
             )

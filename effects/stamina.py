@@ -17,7 +17,16 @@ from gas.effects.stamina_rates import StaminaRates, StaminaTuning
 from gas.engine import application, batching, captures, lifetime, periods
 from gas.engine.columns import HELD
 from gas.engine.timers import to_units
-from gas.engine.vectors import NO_FLOATS, ONE, ZERO, gather_ints, int_array, nonzero_at, to_ints
+from gas.engine.vectors import (
+    NO_FLOATS,
+    ONE,
+    TOLERANCE,
+    ZERO,
+    gather_ints,
+    int_array,
+    nonzero_at,
+    to_ints,
+)
 from gas.errors import GasError, Problem
 from gas.movement.attributes import with_attributes
 from gas.movement.settings import Amount
@@ -215,4 +224,4 @@ def stamina_percent(entities: Any) -> Any:
 
 def has_enough_stamina(entities: Any, amount: Any) -> Any:
     """Whether `Stamina` is at least `amount`, as a cost would judge it."""
-    return entities["Stamina"] >= amount - 1e-9
+    return entities["Stamina"] >= amount - TOLERANCE

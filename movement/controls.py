@@ -9,15 +9,16 @@ import numpy as np
 from librt.vecs import vec
 
 from gas.controls import Controls
-from gas.engine.vectors import float_array, int_array, pick_floats, to_floats, to_ints
+from gas.engine.vectors import float_array, gather_ints, int_array, pick_floats, to_floats, to_ints
 from gas.errors import GasError, unknown_name
 from gas.movement.bodies import AIRBORNE, TURNING, Bodies
+from gas.movement.motor_tuning import MAX_WALK_SPEED
 from gas.movement.pace import Pace
 from gas.movement.places import to_direction, to_parts
 from gas.movement.scales import checked_scales
 from gas.movement.settings import MovementSettings
 from gas.movement.sprint import Sprinting
-from gas.movement.system import MAX_WALK_SPEED, Movement
+from gas.movement.system import Movement
 from gas.movement.tuning import BASE, OVERRIDE, SCALE, Change, Edit, replacing
 from gas.saving import command
 from gas.system import Rows
@@ -53,11 +54,10 @@ class MovementControls:
         """The rows that are left, and their share of some checked arguments."""
         rows = self.entities.changeable_rows()
         parts = check(len(rows))
-        present = int_array(rows) != 0
-        if present.all():
+        if 0 not in rows:
             return rows, parts
-        places = to_ints(np.flatnonzero(present))
-        return to_ints(int_array(rows)[present]), [pick_floats(part, places) for part in parts]
+        places = to_ints(np.flatnonzero(int_array(rows)))
+        return gather_ints(rows, places), [pick_floats(part, places) for part in parts]
 
     def _rows(self) -> Rows:
         return self._living(lambda _: [])[0]
@@ -204,5 +204,5 @@ def _source(source: object) -> str:
 
 
 def _require_choice(kind: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
+    if not isinstance(value, str) or value not in choices:
         raise GasError(unknown_name(kind, value, choices))

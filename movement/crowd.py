@@ -70,12 +70,6 @@ class CrowdMovement(MovementControls):
     def _stacked(self, *columns: Column) -> FloatArray:
         return self._each(lambda rows: np.column_stack([column.read(rows) for column in columns]))
 
-    def _setting(self, rows: Rows, read: Callable[[Any], Any], kind: type) -> npt.NDArray[Any]:
-        values: npt.NDArray[Any] = np.zeros(self.system.engine.entities.size, kind)
-        for tuning, group in self.system.groups(rows):
-            values[int_array(group)] = read(tuning)
-        return values[int_array(rows)]
-
     @property
     def position(self) -> FloatArray:
         """A row of (x, y, z) for each entity."""
@@ -133,7 +127,7 @@ class CrowdMovement(MovementControls):
         walk = self._pace.walk_speed.current
         return self._each(
             lambda rows: np.maximum(
-                walk.read(rows) + self._setting(rows, lambda t: t.crouch_modifier, float), 0
+                walk.read(rows) + self.system.each(rows, lambda t: t.crouch_modifier, float), 0
             )
         )
 
@@ -189,7 +183,7 @@ class CrowdMovement(MovementControls):
         def has(tuning: Any) -> bool:
             return bool(source) and any(Change(*c).source == source for c in tuning.changes)
 
-        return self._each(lambda rows: self._setting(rows, has, bool), False)
+        return self._each(lambda rows: self.system.each(rows, has, bool), False)
 
     def predict(self, until: Moment | float) -> FloatArray:
         """Positions at the next `stop`, `plant`, `apex` or `landing`, or after some seconds."""

@@ -12,7 +12,15 @@ from pydantic import Field
 from gas.definitions import ArchetypeDefinition, Definition
 from gas.definitions.base import Number
 from gas.engine.schedule import Step
-from gas.engine.vectors import BoolArray, FloatArray, float_array, int_array, to_ints
+from gas.engine.vectors import (
+    BoolArray,
+    FloatArray,
+    float_array,
+    gather_floats,
+    int_array,
+    nonzero_at,
+    to_ints,
+)
 from gas.errors import GasError
 from gas.movement.bodies import AIRBORNE
 from gas.movement.prediction import Moment, predict
@@ -115,17 +123,15 @@ class DistanceMatching(TunedSystem):
         if len(rows) == 0:
             return
         bodies = self.bodies
-        places = np.column_stack([axis.read(rows) for axis in (bodies.x, bodies.y, bodies.z)])
+        headings, facings = (bodies.heading_x, bodies.heading_y), (bodies.facing_x, bodies.facing_y)
+        present = bodies.x, bodies.y, bodies.z, *(headings if trigger is Trigger.PLANT else facings)
+        for own, column in zip((*self.marker, *self._axis), present, strict=True):
+            own.put(rows, gather_floats(column.v, rows))
         if trigger in MOMENTS:
             predicted = predict(self.movement, rows, MOMENTS[trigger])
-            places = np.where(np.isnan(predicted), places, predicted)
-        for column, values in zip(self.marker, places.T, strict=True):
-            column.write(rows, values)
-        headings, facings = (bodies.heading_x, bodies.heading_y), (bodies.facing_x, bodies.facing_y)
-        for own, axis in zip(
-            self._axis, headings if trigger is Trigger.PLANT else facings, strict=True
-        ):
-            own.write(rows, axis.read(rows))
+            foreseen = ~np.isnan(predicted[:, 0])
+            for own, values in zip(self.marker, predicted[foreseen].T, strict=True):
+                own.write(_those(rows, foreseen), values)
         self.situation.fill(rows, int(trigger))
         self.pending.fill(rows, int(trigger))
         self.progress.fill(rows, AHEAD if trigger in MOMENTS else BEHIND)
@@ -151,7 +157,7 @@ class DistanceMatching(TunedSystem):
 
     def _note_progress(self, rows: Rows) -> None:
         bodies = self.bodies
-        for tuning, group in self.groups(_those(rows, self.progress.read(rows) != BEHIND)):
+        for tuning, group in self.groups(nonzero_at(self.progress.v, rows)):  # not BEHIND
             self.progress.fill(
                 _those(group, self._gaps(group) <= tuning.settings.tolerance), REACHED
             )
@@ -183,19 +189,14 @@ class DistanceMatching(TunedSystem):
             speeds = np.sqrt(x * x + y * y)
             cosine = round(math.cos(math.radians(settings.min_plant_angle)), 12) + 1e-11
             planting &= (speeds >= settings.min_plant_speed) & (onward <= cosine * speeds)
-            planting &= self._accelerations(rows) * wishes >= settings.min_plant_acceleration
+            gains = self.movement.each(rows, lambda tuning: tuning.settings.acceleration, float)
+            planting &= gains * wishes >= settings.min_plant_acceleration
             under_way = self.situation.read(rows) == Trigger.PLANT
             planting &= ~under_way | (self.progress.read(rows) == BEHIND)
             self.trigger(_those(rows, planting), Trigger.PLANT)
         if any_changed:
             self.trigger(_those(rows, changed & pushing & ~planting), Trigger.START)
             self.trigger(_those(rows, changed & pushed & ((x != 0) | (y != 0))), Trigger.STOP)
-
-    def _accelerations(self, rows: Rows) -> FloatArray:
-        by_row = np.zeros(self.engine.entities.size)
-        for tuning, group in self.movement.groups(rows):
-            by_row[int_array(group)] = tuning.settings.acceleration
-        return by_row[int_array(rows)]
 
 
 def _those(rows: Rows, chosen: BoolArray) -> Rows:

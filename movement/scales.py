@@ -11,14 +11,18 @@ from librt.vecs import vec
 
 from gas.component import component_in
 from gas.engine.channels import NO_TOPICS
-from gas.engine.vectors import float_array, int_array, to_floats, to_ints
+from gas.engine.vectors import FloatArray, float_array, int_array, to_floats, to_ints
 from gas.errors import GasError
 from gas.events import Event
 from gas.movement.pace import FASTEST
 
 if TYPE_CHECKING:
+    from gas.crowd import Crowd
     from gas.movement.system import Movement
     from gas.system import Rows
+
+Combine = Callable[[list[float]], float]
+Apply = Callable[["Crowd", FloatArray], Any]
 
 
 @dataclass(slots=True)
@@ -49,7 +53,7 @@ def recombine(system: Movement, rows: Rows, quietly: bool) -> None:
     system.bodies.stir(rows)
 
 
-def _combine(combine: Callable[[list[float]], float], scales: list[float]) -> float:
+def _combine(combine: Combine, scales: list[float]) -> float:
     return checked_scales(combine(scales), 1, "the result of combine_scales")[0]
 
 

@@ -26,13 +26,12 @@ from gas.engine.vectors import (
     to_ints,
 )
 from gas.errors import GasError, unknown_name
-from gas.movement.places import to_parts
+from gas.movement.places import is_several, to_parts, to_places
 from gas.movement.space_grid import ALLIES, ANYONE, ENEMIES, Search
 from gas.movement.space_index import FURTHEST
 from gas.movement.space_system import SpaceSystem, to_teams
 from gas.saving import command
 from gas.system import Rows
-from gas.targets import plain_places
 
 Who = Literal["anyone", "allies", "enemies"]
 RELATIONS = {"anyone": ANYONE, "allies": ALLIES, "enemies": ENEMIES}
@@ -101,7 +100,7 @@ class Space(SpaceSystem):
                 f"cannot measure from {len(x)} places to {len(to_x)}; give as many, or 1"
             )
         lengths = np.sqrt((to_x - x) * (to_x - x) + (to_y - y) * (to_y - y))
-        return lengths if _is_several(first) or _is_several(second) else float(lengths[0])
+        return lengths if is_several(first) or is_several(second) else float(lengths[0])
 
     @overload
     def nearest(
@@ -112,7 +111,7 @@ class Space(SpaceSystem):
     def nearest(self, origin: Any, radius: Any = math.inf, **filters: Unpack[Filters]) -> Any:
         """For several askers, a crowd as long, with an empty place where one found nobody."""
         rows = self.nearest_rows(self._questions(origin, radius, **filters))
-        if _is_several(origin):
+        if is_several(origin):
             return self.world.crowd_in(rows)
         return component_in(self.engine, rows[0]) if rows[0] else None
 
@@ -123,7 +122,7 @@ class Space(SpaceSystem):
     def count(self, origin: Any, radius: Any, **filters: Unpack[Filters]) -> Any:
         """How many `within` would find."""
         counts = self.counts_found(self._questions(origin, radius, **filters))
-        return int_array(counts) if _is_several(origin) else counts[0]
+        return int_array(counts) if is_several(origin) else counts[0]
 
     @overload
     def within(
@@ -188,7 +187,7 @@ class Space(SpaceSystem):
         angles = float_array(to_floats(angle, count, "a cone's angle"))
         for wrong in angles[(angles < 0) | (angles > 360)][:1]:
             raise GasError(f"a cone's angle is from 0 to 360 degrees, not {wrong:g}")
-        narrow_to_cone(search, x, y, angles)
+        _narrow_to_cone(search, x, y, angles)
         return self._listed(origin, search, limit)
 
     def _listed(self, origin: Any, search: Search, limit: int | None) -> Crowd | Neighbours:
@@ -196,7 +195,7 @@ class Space(SpaceSystem):
             raise GasError(f"a limit is a whole number from 0, not {limit!r:.60}")
         questions, rows, distances = self.nearest_first(search, limit)
         found = self.world.crowd_in(to_ints(rows))
-        return Neighbours(questions, found, distances) if _is_several(origin) else found
+        return Neighbours(questions, found, distances) if is_several(origin) else found
 
     def _questions(
         self,
@@ -213,11 +212,11 @@ class Space(SpaceSystem):
             rows = self.member_rows(origin)
             search = self.search(rows, _to_radii(radius, len(rows)), RELATIONS[who])
             if at is not None:
-                search.x, search.y = _to_places(at, len(rows))
+                search.x, search.y = to_places(at, len(rows))
         elif who != "anyone" or at is not None:
             raise GasError("a place has no team; ask as an entity, and give the place as at=")
         else:
-            x, y = _to_places(origin, _count_of(origin))
+            x, y = to_places(origin)
             search = self.search_from(x, y, _to_radii(radius, len(x)))
         if tags is not None:
             catalog = self.engine.catalog
@@ -243,13 +242,13 @@ class Space(SpaceSystem):
 
     def _coordinates(self, where: Any) -> list[FloatArray]:
         if not isinstance(where, Controls):
-            return [float_array(axis) for axis in _to_places(where, _count_of(where))]
+            return [float_array(axis) for axis in to_places(where)]
         rows = self.member_rows(where)
         axes = (float_array(gather_floats(axis.v, rows)) for axis in (self.bodies.x, self.bodies.y))
         return [np.where(int_array(rows) == 0, np.nan, axis) for axis in axes]
 
 
-def narrow_to_cone(search: Search, x: FloatArray, y: FloatArray, angles: FloatArray) -> None:
+def _narrow_to_cone(search: Search, x: FloatArray, y: FloatArray, angles: FloatArray) -> None:
     """`x` and `y` give the axis, at any length but 0."""
     length = np.sqrt(x * x + y * y)
     search.axis_x, search.axis_y = vec[float](x / length), vec[float](y / length)
@@ -258,29 +257,6 @@ def narrow_to_cone(search: Search, x: FloatArray, y: FloatArray, angles: FloatAr
 
 def least_cosines(angles: FloatArray) -> vec[float]:
     return vec[float](np.round(np.cos(np.radians(angles / 2)), 14))
-
-
-def _is_several(origin: object) -> bool:
-    if isinstance(origin, tuple | list):
-        return any(isinstance(part, tuple | list) or np.ndim(part) for part in origin)
-    return isinstance(origin, Crowd) or (isinstance(origin, np.ndarray) and origin.ndim == 2)
-
-
-def _count_of(places: Any) -> int:
-    if not _is_several(places):
-        return 1
-    places = plain_places(places)
-    if isinstance(places, np.ndarray) or all(isinstance(part, tuple | list) for part in places):
-        return len(places)
-    return max(len(part) for part in places if isinstance(part, tuple | list) or np.ndim(part))
-
-
-def _to_places(places: Any, count: int) -> tuple[vec[float], vec[float]]:
-    x, y = (
-        part if len(part) == count else vec[float](np.full(count, part[0]))
-        for part in to_parts(places, count, "place")[:2]
-    )
-    return x, y
 
 
 def _to_radii(radius: Any, count: int) -> vec[float]:

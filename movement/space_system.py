@@ -137,11 +137,8 @@ class SpaceSystem(System):
         self.teams.use()
         x, y = gather_floats(self.bodies.x.v, rows), gather_floats(self.bodies.y.v, rows)
         search = self.search_from(x, y, radius)
-        search.askers, search.teams, search.relation = (
-            rows,
-            gather_ints(self.teams.v, rows),
-            relation,
-        )
+        search.askers, search.relation = rows, relation
+        search.teams = gather_ints(self.teams.v, rows)
         if 0 in rows:
             search.asking = to_ints(np.flatnonzero(int_array(rows)))
         return search
@@ -162,22 +159,11 @@ class SpaceSystem(System):
         self._current_index().scan(search, COUNT)
         return search.results
 
-    def pairs(self, search: Search) -> Pairs:
-        """Each question's finds, in the order of their rows."""
-        packed = np.sort(self._packed_pairs(search))
-        questions, rows = packed >> ROW_BITS, packed & ROW_MASK
-        dx = float_array(self.bodies.x.v)[rows] - float_array(search.x)[questions]
-        dy = float_array(self.bodies.y.v)[rows] - float_array(search.y)[questions]
-        return Pairs(questions, rows, np.sqrt(dx * dx + dy * dy))
-
     def unsorted_pairs(self, search: Search) -> tuple[IntArray, IntArray]:
         """Questions and rows, in an order that nothing may depend on."""
-        packed = self._packed_pairs(search)
-        return packed >> ROW_BITS, packed & ROW_MASK
-
-    def _packed_pairs(self, search: Search) -> IntArray:
         self._current_index().scan(search, LIST)
-        return int_array(search.pairs)
+        packed = int_array(search.pairs)
+        return packed >> ROW_BITS, packed & ROW_MASK
 
     def nearest_first(self, search: Search, limit: int | None = None) -> Pairs:
         """Each question's finds by distance and then by id, up to a limit."""

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from gas.component import component_in
 from gas.engine import lifetime, tags
 from gas.engine.channels import NO_TOPICS
@@ -19,7 +17,7 @@ from gas.movement import pace
 from gas.movement.records import SprintTuning
 from gas.movement.settings import SprintSettings
 from gas.movement.system import Movement
-from gas.movement.tuning import Change, TunedSystem, needing
+from gas.movement.tuning import Change, TunedSystem, checked_hook, needing
 
 if TYPE_CHECKING:
     from gas.crowd import Crowd
@@ -99,7 +97,8 @@ class Sprinting(TunedSystem):
 
     @can_sprint.setter
     def can_sprint(self, rule: Callable[[Crowd, BoolArray], Any] | None) -> None:
-        self._can_sprint, self.pace.rule = rule, None if rule is None else self._rule
+        self._can_sprint = checked_hook("can_sprint", rule)
+        self.pace.rule = None if rule is None else self._rule
 
     def customisation(self) -> Any:
         return self.can_sprint
@@ -168,9 +167,9 @@ class Sprinting(TunedSystem):
 
     def stop(self, rows: Rows) -> None:
         """End any sprint at once."""
-        rows = self._running(self.living(rows))
-        self.pace.gait.write(rows, np.int64(pace.STANDING))
-        self._switch(rows)
+        if len(rows := self._running(self.living(rows))):
+            self.pace.gait.write(rows, pace.STANDING)
+            self._switch(rows)
 
     def before_tuning(self, rows: Rows) -> None:
         self._show(self._running(rows), False)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,36 +11,30 @@ from librt.vecs import vec
 from gas.engine import tags
 from gas.engine.columns import PLAIN, FloatColumn
 from gas.engine.records import Attribute, Tag
-from gas.engine.timers import to_seconds, to_units
-from gas.engine.vectors import FloatArray
+from gas.engine.timers import to_seconds
 from gas.errors import GasError, Problem
 from gas.movement import records, scales
 from gas.movement.attributes import lacking, with_attributes
 from gas.movement.bodies import AIRBORNE, CLAIMED, TURNING, Bodies
 from gas.movement.collision import Collide, advance_through
 from gas.movement.motor import Motor
+from gas.movement.motor_tuning import motor_tuning
 from gas.movement.pace import FASTEST, Pace
 from gas.movement.places import to_direction, to_parts
 from gas.movement.settings import MovementSettings
 from gas.movement.terrain import Terrain, TerrainDefinition
-from gas.movement.tuning import BASE, Change, TunedSystem, stacked
+from gas.movement.tuning import BASE, Change, TunedSystem, checked_hook
 from gas.state import StateError
 
 if TYPE_CHECKING:
-    from gas.crowd import Crowd
     from gas.definitions import ArchetypeDefinition
     from gas.library import Library
     from gas.signals import Signal
     from gas.system import Rows
     from gas.world import World
 
-MAX_WALK_SPEED = "max_walk_speed"
 SPEEDS = ("WalkSpeed", "JumpVelocity")
 STOPPED = "Event.Movement.Stopped"
-FACINGS = {
-    "movement": records.FACES_MOVEMENT,
-    "camera": records.FACES_CAMERA,
-}
 
 
 class Movement(TunedSystem):
@@ -59,11 +52,6 @@ class Movement(TunedSystem):
         *("State.JumpRequested", STOPPED),
     )
     spawn_options = {"position": to_parts, "facing": to_direction}
-
-    combine_scales: Callable[[list[float]], float] | None = None
-    """Makes one number of a character's scales, in place of its `combine` setting."""
-    apply_scale: Callable[[Crowd, FloatArray], Any] | None = None
-    """Is given those whose combined scale changed, and returns the factors for their speed."""
 
     def __init__(self, world: World) -> None:
         super().__init__(world)
@@ -87,6 +75,8 @@ class Movement(TunedSystem):
         self.watch(map(engine.tag, ("State.Crouching", "State.Exhausted")))
         self.states: list[Any] = []  # a game's own, highest priority first
         self._collide: Collide | None = None
+        self._combine_scales: scales.Combine | None = None
+        self._apply_scale: scales.Apply | None = None
         self._terrain: Terrain | None = None
         for name, definition in world.library.sections["terrains"].items():
             if definition.default:
@@ -118,31 +108,10 @@ class Movement(TunedSystem):
                     yield Problem(path, f"a speed cannot be negative, as {value:g} is")
 
     def build(self, settings: Any, changes: list[Change], archetype: str) -> records.MotorTuning:
-        tuning, seconds = records.MotorTuning(), self.motor.seconds
-        for key in ("acceleration", "friction", "air_acceleration", "gravity"):
-            setattr(tuning, key, getattr(settings, key) * seconds)
-        for key in (
-            *("stop_speed", "air_strafe_speed", "dash_speed", "crouch_modifier", "radius"),
-            *("step_height", "camera_relative", "can_jump"),
-        ):
-            setattr(tuning, key, getattr(settings, key))
-        tuning.steepest = math.tan(math.radians(min(settings.max_slope, 89)))
-        tuning.facing = FACINGS.get(
-            settings.facing if settings.can_turn else "", records.FACES_FIXED
-        )
-        if settings.turn_rate is not None:
-            turn = math.radians(min(settings.turn_rate * seconds, 180))
-            tuning.turn_cosine, tuning.turn_sine = math.cos(turn), math.sin(turn)
-        tuning.stop_grace = max(to_units(settings.stop_grace), 1)
-        tuning.speed_override, factors = stacked(changes, MAX_WALK_SPEED, -1.0)
-        tuning.scales = vec[float](factors)
-        tuning.harshest_only = settings.combine == "harshest"
-        by_tag = {self.engine.tag(name): scale for name, scale in settings.tag_scales.items()}
-        by_tag |= dict.fromkeys(map(self.engine.tag, settings.held_by), 0.0)
-        tuning.tag_scales = [records.TagScale(tag, scale) for tag, scale in by_tag.items()]
-        for tag in by_tag:
-            if self.rescale not in tag.watchers:
-                tag.watchers.append(self.rescale)
+        tuning = motor_tuning(self.engine, settings, changes)
+        for entry in tuning.tag_scales:
+            if self.rescale not in entry.tag.watchers:
+                entry.tag.watchers.append(self.rescale)
         return tuning
 
     def watch(self, watched: Iterable[Tag]) -> None:
@@ -188,9 +157,7 @@ class Movement(TunedSystem):
 
     @collide.setter
     def collide(self, hook: Collide | None) -> None:
-        if hook is not None and not callable(hook):
-            raise GasError(f"collide takes a function or None, not {hook!r:.60}")
-        self._collide = hook
+        self._collide = checked_hook("collide", hook)
         self.motor.extended = self._extended_step if hook is not None or self.states else None
 
     def add_state(self, state: Any) -> None:
@@ -223,7 +190,7 @@ class Movement(TunedSystem):
 
     def customisation(self) -> Any:
         hooks = {name: getattr(self, name) for name in ("combine_scales", "apply_scale", "collide")}
-        return {**self._chosen, **hooks}
+        return {**self._chosen, **hooks}  # the terrain itself, which costs a clone nothing
 
     def customise(self, customisation: Any) -> None:
         for name, value in customisation.items():
@@ -277,9 +244,38 @@ class Movement(TunedSystem):
 
     # The speed's scales.
 
+    @property
+    def combine_scales(self) -> scales.Combine | None:
+        """Makes one number of a character's scales, in place of its `combine` setting."""
+        return self._combine_scales
+
+    @combine_scales.setter
+    def combine_scales(self, hook: scales.Combine | None) -> None:
+        self._combine_scales = checked_hook("combine_scales", hook)
+        with self.engine:
+            self.rescale(self.members.rows())
+
+    @property
+    def apply_scale(self) -> scales.Apply | None:
+        """Is given those whose combined scale changed, and returns the factors for their speed."""
+        return self._apply_scale
+
+    @apply_scale.setter
+    def apply_scale(self, hook: scales.Apply | None) -> None:
+        self._apply_scale = checked_hook("apply_scale", hook)
+        with self.engine:
+            self._rescale_afresh(self.members.rows())
+
+    def _rescale_afresh(self, rows: Rows) -> None:
+        self.pace.scale.fill(rows, 1.0)
+        self.pace.factor.fill(rows, 1.0)
+        self.bodies.stir(rows)
+        self.rescale(rows, quietly=True)
+
     def rescale(self, rows: Rows, quietly: bool = False) -> None:
         """Combine the scales again, after a change to a tag or to the settings."""
-        scales.recombine(self, self.living(rows), quietly)
+        if len(rows):
+            scales.recombine(self, self.living(rows), quietly)
 
     # Members.
 
@@ -315,6 +311,4 @@ class Movement(TunedSystem):
                 if not (abs(column.read(rows)) <= FASTEST**2).all():
                     raise GasError(f"{column.name} is beyond any number that play can give it")
         self.bodies.aim(rows)
-        self.pace.scale.fill(rows, 1.0)
-        self.pace.factor.fill(rows, 1.0)
-        self.rescale(rows, quietly=True)
+        self._rescale_afresh(rows)

@@ -113,8 +113,8 @@ class Terrain:
             )
 
     def _indices(self, x: Any, y: Any) -> tuple[Any, Any]:
-        left, top = self.origin
-        row, column = (np.floor(np.multiply(at, self.grid.per_unit)) for at in (y - top, x - left))
+        offsets = np.subtract(y, self.origin[1]), np.subtract(x, self.origin[0])
+        row, column = (np.floor(at * self.grid.per_unit) for at in offsets)
         return row.astype(np.int64), column.astype(np.int64)
 
 
@@ -165,17 +165,24 @@ class TerrainDefinition(Definition):
 
     @model_validator(mode="after")
     def _is_a_rectangle(self) -> Self:
-        lines = self.map.split()
+        lines = self._lines()
         if len({len(line) for line in lines}) != 1:
             raise ValueError("a map needs at least one line, and all its lines one length")
         if unknown := set("".join(lines)) - {"#", ".", *self.legend}:
             raise ValueError(f"the map has {min(unknown)!r}; add it to the legend")
         return self
 
+    def _lines(self) -> list[str]:
+        """A space is a cell like any other, except in a map on one line, where it ends a row."""
+        lines = self.map.strip("\r\n").splitlines()
+        if len(lines) > 1 and " " in self.legend:
+            return lines
+        return self.map.split() if len(lines) == 1 else [*filter(None, map(str.strip, lines))]
+
     def build(self) -> Terrain:
         tiles = {"#": TileDefinition(wall=True), ".": TileDefinition(), **self.legend}
         marks = sorted(tiles)
-        cells = np.searchsorted(marks, np.array([list(line) for line in self.map.split()]))
+        cells = np.searchsorted(marks, np.array([list(line) for line in self._lines()]))
         walls, heights, friction, grip = (
             np.array([getattr(tiles[mark], key) for mark in marks])[cells]
             for key in ("wall", "height", "friction", "grip")

@@ -9,9 +9,10 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
+import numpy.typing as npt
 from pydantic import ValidationError
 
 from gas.definitions import ArchetypeDefinition, Definition
@@ -26,6 +27,8 @@ from gas.system import Rows, System
 if TYPE_CHECKING:
     from gas.controls import Controls
     from gas.world import World
+
+F = TypeVar("F")
 
 BASE, OVERRIDE, SCALE = "base", "override", "scale"
 
@@ -64,6 +67,12 @@ def needing(archetype: ArchetypeDefinition, own: str, needed: str) -> ArchetypeD
     if getattr(archetype, given[needed]) is False:
         return archetype.model_copy(update={given[own]: False})
     return archetype
+
+
+def checked_hook(name: str, hook: F) -> F:
+    if hook is not None and not callable(hook):
+        raise GasError(f"{name} takes a function or None, not {hook!r:.60}")
+    return hook
 
 
 class TunedSystem(System):
@@ -107,6 +116,13 @@ class TunedSystem(System):
         """Each record among some members, with its rows."""
         return ((self.tunings.v[group[0]], group) for group in alike(self.tunings, rows))
 
+    def each(self, rows: Rows, read: Callable[[Any], Any], kind: type) -> npt.NDArray[Any]:
+        """`read(record)` for each of some members, called once for those that share a record."""
+        by_row: npt.NDArray[Any] = np.empty(self.engine.entities.size, kind)  # touched only at rows
+        for tuning, group in self.groups(rows):
+            by_row[int_array(group)] = read(tuning)
+        return by_row[int_array(rows)]
+
     def living(self, rows: Rows) -> Rows:
         """The members among `rows` that have not been despawned."""
         if len(rows) == 1:
@@ -136,10 +152,7 @@ class TunedSystem(System):
 
     def based(self, changes: list[Change], values: Mapping[str, Any]) -> list[Change]:
         """`changes`, with new bases for some settings."""
-        bases = (
-            Change(BASE, key.casefold(), json.dumps(value, default=self._plain, sort_keys=True))
-            for key, value in values.items()
-        )
+        bases = (Change(BASE, key.casefold(), _to_json(key, values[key])) for key in values)
         return replacing(changes, *bases)
 
     def edit(self, *edits: tuple[Rows, Edit]) -> None:
@@ -164,13 +177,6 @@ class TunedSystem(System):
     def tune(self, rows: Rows, values: Mapping[str, Any]) -> None:
         self.edit((rows, lambda changes, _: self.based(changes, values)))
 
-    @staticmethod
-    def _plain(value: Any) -> Any:
-        """What JSON cannot spell becomes text, for the model to refuse by name."""
-        if isinstance(value, np.generic | np.ndarray):
-            return value.tolist()
-        return sorted(value) if isinstance(value, set | frozenset) else repr(value)
-
     def _archetype_of(self, row: int) -> str:
         return str(self.engine.catalog.archetype_numbered(self.engine.archetype.v[row]).name)
 
@@ -193,3 +199,17 @@ class TunedSystem(System):
         tuning = self.build(settings, changes, archetype)
         tuning.archetype, tuning.changes, tuning.settings = archetype, frozen, settings
         return tuning
+
+
+def _to_json(key: str, value: Any) -> str:
+    try:
+        return json.dumps(value, default=_plain, sort_keys=True)
+    except (TypeError, ValueError, RecursionError):
+        raise GasError(f"{key} cannot be {value!r:.60}; give it as a data file would") from None
+
+
+def _plain(value: Any) -> Any:
+    """What JSON cannot spell becomes text, for the model to refuse by name."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return sorted(value) if isinstance(value, set | frozenset) else repr(value)

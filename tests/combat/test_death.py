@@ -200,3 +200,12 @@ def test_the_rules_carry_on_in_a_copy_and_after_a_reload(world):
         assert each.entities()["Health"] == pytest.approx([80, 100])
         each.entity(troll.id).apply("Slay")
         assert each.entity(troll.id).has_tag("State.Dead")
+
+
+def test_a_turn_regenerates_a_whole_number():
+    world = World(
+        load({"archetypes": {"Monk": {"combat": True, "regeneration": {"Health": 1}}}}), 1
+    )
+    monk = world.spawn("Monk", {"Health": 15})
+    world.step(3)
+    assert monk["Health"] == 18

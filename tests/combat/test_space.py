@@ -179,3 +179,8 @@ def test_the_nearest_is_right_when_far_away_or_on_one_spot(world, layout, who):
     expected = np.where(squared == squared.min(axis=1)[:, None], ids, ids.max()).min(axis=1)
     found = world.system(Space).nearest(units, who=who, tags="Marked")
     assert [unit.id for unit in found] == expected.tolist()
+
+
+def test_no_places_find_nothing(world):
+    world.spawn("Unit")
+    assert world.system(Space).count([], 100).tolist() == []

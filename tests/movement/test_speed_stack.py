@@ -235,3 +235,43 @@ def test_tag_windows_time_a_slow(spawn):
     assert mover.speed_scale == 1
     with pytest.raises(DefinitionError, match="end later"):
         spawn(data=stumble({"State.Staggered": [2, 1]}))
+
+
+def test_a_hook_counts_from_when_it_is_set(spawn):
+    """As it does in a clone, and as it must when it is set again after a load."""
+    world, _, mover = spawn()
+    mover.scale("mud", 0.5)
+    mover.scale("net", 0.4)
+    mover.move(1, 0)
+    world.advance(1)
+    system = world.system(Movement)
+    for name, hook, speed in [
+        ("combine_scales", max, 125),
+        ("apply_scale", lambda crowd, scales: scales / 5, 25),
+        ("apply_scale", None, 125),
+        ("combine_scales", None, 50),
+    ]:
+        setattr(system, name, hook)
+        twin = world.clone()
+        for each in (world, twin):
+            each.advance(1)
+        assert mover.speed == approx(speed) and twin.checksum() == world.checksum()
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda world, mover: setattr(world.system(Movement), "combine_scales", "harshest"),
+        lambda world, mover: setattr(world.system(Movement), "apply_scale", 2),
+        lambda world, mover: setattr(world.system(Sprinting), "can_sprint", False),
+        lambda world, mover: mover.tune(tag_scales={1: 2, "State.Swift": 3}),
+        lambda world, mover: mover.teleport([(1, (2, 3))]),
+        lambda world, mover: mover.teleport([(1, 2), (3,)]),
+    ],
+)
+def test_a_mistake_is_refused_where_it_is_made(spawn, mistake):
+    world, _, mover = spawn()
+    before = world.checksum()
+    with pytest.raises(GasError):
+        mistake(world, mover)
+    assert world.checksum() == before

@@ -193,7 +193,7 @@ def test_bad_terrains_are_refused(layers):
         Terrain(100, **layers)
 
 
-@pytest.mark.parametrize("text", ["", "..\n.", ".x"])
+@pytest.mark.parametrize("text", ["", "..\n.", ".x", "## ##\n## ##"])
 def test_bad_maps_are_refused(text):
     with pytest.raises(DefinitionError, match="map"):
         load({"terrains": {"Room": {"map": text}}})
@@ -250,3 +250,10 @@ def test_a_hook_that_answers_badly_is_an_error(spawn):
     with pytest.raises(GasError, match="collision hook"):
         world.step()
     assert mover.position == (0, 0, 0)
+
+
+def test_a_space_in_a_map_is_a_cell():
+    room = {"map": "  #  \n## ##\n", "legend": {" ": {}}, "default": True}
+    terrain = World(load({"terrains": {"Room": room}})).system(Movement).terrain
+    assert terrain.walls.astype(int).tolist() == [[0, 0, 1, 0, 0], [1, 1, 0, 1, 1]]
+    assert terrain.is_blocked([50, 250, 550], [50, 50, 50]).tolist() == [False, True, True]
