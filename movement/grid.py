@@ -73,7 +73,9 @@ class Grid:
         lead = radius if by > 0.0 else -radius
         line = self.index(at + by + lead - start)
         if line == self.index(at + lead - start) and line >= 0:
-            return at + by
+            # One that was put down partly in a wall is stopped when its centre gets there.
+            if self.index(at + by - start) == self.index(at - start):
+                return at + by
         lines, breadth = (self.columns, self.rows) if along_x else (self.rows, self.columns)
         blocked = line < 0 or line >= lines
         first, last = self.index(across - radius - side), self.index(across + radius - side)

@@ -257,3 +257,14 @@ def test_a_space_in_a_map_is_a_cell():
     terrain = World(load({"terrains": {"Room": room}})).system(Movement).terrain
     assert terrain.walls.astype(int).tolist() == [[0, 0, 1, 0, 0], [1, 1, 0, 1, 1]]
     assert terrain.is_blocked([50, 250, 550], [50, 50, 50]).tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize(("start", "way"), [(190, 1), (310, -1)])
+def test_a_body_that_starts_partly_in_a_wall_cannot_cross_it(on, start, way):
+    world, _, mover = on(Terrain(100, walls=wall_at(2)), (start, 150), movement={"radius": 30})
+    mover.move(way, 0)
+    world.advance(2)
+    assert not 200 <= mover.position[0] < 300 and abs(mover.position[0] - start) <= 10
+    mover.move(-way, 0)
+    world.advance(0.5)
+    assert (start - mover.position[0]) * way > 50
