@@ -16,7 +16,9 @@ from gas.definitions import Definition, TagQuery
 from gas.definitions.base import Choice, Number
 from gas.engine.aim import AT_ENTITY, AT_NOTHING, FALLOFF, Aim, Targeting
 from gas.engine.vectors import (
+    NO_INTS,
     ONE,
+    ZERO,
     BoolArray,
     float_array,
     float_at,
@@ -37,6 +39,7 @@ from gas.refusal import Reason, Refusal
 from gas.system import Rows, System
 
 if TYPE_CHECKING:
+    from gas.movement.sight import Sight
     from gas.movement.space_grid import Search
 
 Hits = tuple[Rows, Rows, "vec[float]"]
@@ -59,6 +62,9 @@ class TargetingSettings(Definition):
     who: Choice[Who] = Field(default="anyone", description="Whom it hits, by the owner's team.")
     tags: TagQuery | None = Field(default=None, description="What those that it hits must match.")
     dead: bool = Field(default=False, description="Whether it hits the dead too.")
+    in_sight: bool = Field(
+        default=False, description="Whether the terrain's walls stop its aim, areas and jumps."
+    )
     seek: bool = Field(default=False, description="With no aim, it takes the nearest in range.")
     radius: Length | None = Field(default=None, description="It hits all in this circle.")
     around: Choice[Literal["target", "self"]] = Field(
@@ -125,20 +131,38 @@ class Aiming:
         if not settings.is_area:  # an area's aim is only a place, whoever stands there
             self.reach.relation, self.reach.tags = self.relation, self.tags
             self.reach.dead = None if settings.dead else space.dead
+        self._aims_anywhere = settings.angle is not None or settings.around == "self"
         self._cosine = least_cosines(np.array([settings.angle or 0.0]))
 
     def _ranges(self, rows: Rows) -> vec[float]:
-        any_distance = self.settings.angle is not None or self.settings.around == "self"
-        return self.space.lengths(FURTHEST if any_distance else self.range, rows)
+        return self.space.lengths(FURTHEST if self._aims_anywhere else self.range, rows)
+
+    def _sight(self) -> Sight | None:
+        return self.space.sight() if self.settings.in_sight else None
+
+    def _walled_off(self, rows: Rows, aim: Aim) -> Rows:
+        """The indices of the casters that cannot see the entity or the point that they aim at."""
+        sight = self._sight()
+        if sight is None or self._aims_anywhere or not self.space.bodies.x.in_use:
+            return NO_INTS
+        lines = self.space.search(rows, ZERO)
+        x, y = lines.x[:], lines.y[:]
+        self.reach.centre(lines, aim, self.reach.targets(len(rows), aim), ZERO)
+        return sight.blocked(x, y, lines.x, lines.y)
 
     def screen(self, rows: Rows, aim: Aim) -> Rows:
-        return self.reach.failures(rows, aim, self._ranges(rows))
+        failures = self.reach.failures(rows, aim, self._ranges(rows))
+        if self.settings.in_sight and len(hidden := self._walled_off(rows, aim)):
+            return to_ints(np.union1d(int_array(failures), int_array(hidden)))
+        return failures
 
     def check(self, rows: Rows, aim: Aim) -> dict[int, Refusal]:
         settings, ranges = self.settings, self._ranges(rows)
         refusals = {}
         for i in self.reach.failures(rows, aim, ranges):
             refusals[i] = self._refusal(rows[i], aim, i, float_at(ranges, i))
+        for i in self._walled_off(rows, aim) if settings.in_sight else ():
+            refusals.setdefault(i, Refusal(Reason.OUT_OF_SIGHT, "", ""))
         if (settings.seek or settings.chain) and 0 in (targets := self.targets(rows, aim)):
             for i in np.flatnonzero(int_array(targets) == 0).tolist():
                 kind = int_at(aim.kinds, i)
@@ -188,7 +212,7 @@ class Aiming:
 
     def _search(self, rows: Rows, length: float | str) -> Search:
         search = self.space.search(rows, self.space.lengths(length, rows), self.relation)
-        search.tags = self.tags
+        search.tags, search.sight = self.tags, self._sight()
         if self.settings.dead:
             search.hidden = vec[i32]()
         return search
@@ -200,7 +224,10 @@ class Aiming:
             self.reach.turn(search, aim, targets)
             search.least_cosine = self._cosine
         elif settings.around == "target":
+            x, y = search.x[:], search.y[:]
             self.reach.centre(search, aim, targets, self.space.lengths(settings.range or 0.0, rows))
+            if search.sight is not None:
+                search.sight.stop_short(x, y, search.x, search.y)
         search.finds_asker = settings.include_self
         casters, victims, distances = self.space.ranked(search, settings.limit)
         if not settings.falloff:

@@ -40,6 +40,7 @@ class AuraDefinition(Definition):
         default=True, description="Whether it covers its bearer, unless it is for enemies."
     )
     target_tags: TagQuery | None = Field(default=None, description="What the covered must match.")
+    in_sight: bool = Field(default=False, description="Whether the terrain's walls stop it.")
     effects: Many[EffectName] = Field(default=[], description="Held by those inside.")
     on_enter: Many[EffectName] = Field(default=[], description="Applied once on each entry.")
     on_exit: Many[EffectName] = Field(default=[], description="Applied once on each exit.")
@@ -96,6 +97,7 @@ class Aura:
         radii = space.lengths(definition.radius, bearers)
         search = space.search(bearers, radii, RELATIONS[definition.who])
         search.tags = self._query
+        search.sight = space.sight() if definition.in_sight else None
         search.finds_asker = definition.include_self and definition.who != "enemies"
         questions, rows = space.unsorted_pairs(search)
         covered = (rows << ROW_BITS) + int_array(bearers)[questions]

@@ -18,6 +18,7 @@ class Reason(Enum):
     RUNNING = "it is already running"
     NO_TARGET = "it needs a target"
     OUT_OF_RANGE = "its target is {needed:.6g} away and it reaches {available:.6g}"
+    OUT_OF_SIGHT = "a wall is in the way"
     WRONG_TEAM = "its target must be {cause}"
     NOWHERE = "{cause} has no position"
     IMMUNE = "{cause} makes the target immune"

@@ -17,6 +17,7 @@ from gas.controls import Controls
 from gas.crowd import Crowd
 from gas.definitions import TagQuery
 from gas.engine.vectors import (
+    BoolArray,
     FloatArray,
     IntArray,
     float_array,
@@ -51,6 +52,8 @@ class Filters(TypedDict, total=False):
     """Where to look from, in place of the asker's own position."""
     dead: bool
     """Find the dead too."""
+    in_sight: bool
+    """Pass over those whom the terrain's walls hide."""
 
 
 @dataclass(frozen=True)
@@ -94,13 +97,21 @@ class Space(SpaceSystem):
     def distance(self, first: One | Several, second: One | Several) -> FloatArray: ...
     def distance(self, first: Any, second: Any) -> Any:
         """Row by row, for crowds; NaN where either has gone."""
-        (x, y), (to_x, to_y) = self._coordinates(first), self._coordinates(second)
-        if len(x) != len(to_x) and 1 not in (len(x), len(to_x)):
-            raise GasError(
-                f"cannot measure from {len(x)} places to {len(to_x)}; give as many, or 1"
-            )
+        x, y, to_x, to_y = self._lines(first, second)
         lengths = np.sqrt((to_x - x) * (to_x - x) + (to_y - y) * (to_y - y))
         return lengths if is_several(first) or is_several(second) else float(lengths[0])
+
+    @overload
+    def can_see(self, first: One, second: One) -> bool: ...  # type: ignore[overload-overlap]
+    @overload
+    def can_see(self, first: One | Several, second: One | Several) -> BoolArray: ...
+    def can_see(self, first: Any, second: Any) -> Any:
+        """Whether no wall of the terrain lies between them. False where either has gone."""
+        lines = np.array(np.broadcast_arrays(*self._lines(first, second)))
+        clear = ~np.isnan(lines).any(axis=0)
+        if (sight := self.sight()) is not None:
+            clear[int_array(sight.blocked(*map(vec[float], np.nan_to_num(lines))))] = False
+        return clear if is_several(first) or is_several(second) else bool(clear[0])
 
     @overload
     def nearest(
@@ -205,6 +216,7 @@ class Space(SpaceSystem):
         tags: Any = None,
         at: Any = None,
         dead: bool = False,
+        in_sight: bool = False,
     ) -> Search:
         if not isinstance(who, str) or who not in RELATIONS:
             raise GasError(unknown_name("value for who", who, RELATIONS))
@@ -225,6 +237,8 @@ class Space(SpaceSystem):
             )
         if dead:
             search.hidden = vec[i32]()
+        if in_sight:
+            search.sight = self.sight()
         return search
 
     def member_rows(self, entities: object) -> Rows:
@@ -239,6 +253,15 @@ class Space(SpaceSystem):
         for column in (self.bodies.x, self.bodies.y):
             column.use()
         return rows
+
+    def _lines(self, first: Any, second: Any) -> list[FloatArray]:
+        """The x and y of each start, then of each end."""
+        (x, y), (to_x, to_y) = self._coordinates(first), self._coordinates(second)
+        if len(x) != len(to_x) and 1 not in (len(x), len(to_x)):
+            raise GasError(
+                f"cannot measure from {len(x)} places to {len(to_x)}; give as many, or 1"
+            )
+        return [x, y, to_x, to_y]
 
     def _coordinates(self, where: Any) -> list[FloatArray]:
         if not isinstance(where, Controls):

@@ -15,6 +15,7 @@ from gas.engine.records import Query
 from gas.engine.tables import ROW_BITS, ROW_MASK
 from gas.engine.vectors import NIL, NO_FLOATS, NO_INTS, NOBODY, float_at, int_at, span
 from gas.errors import GasError
+from gas.movement.sight import Sight
 
 ANYONE: Final = 0
 ALLIES: Final = 1
@@ -73,6 +74,7 @@ class Search:
         self.teams = NOBODY
         self.relation: i64 = ANYONE
         self.tags: Query | None = None
+        self.sight: Sight | None = None  # if walls hide
         self.hidden = vec[i32]()  # by row, or empty: those that are not 0 are passed over
         # A cone's axis, a unit long, and the cosine of half its angle. Empty for a circle.
         self.axis_x = self.axis_y = self.least_cosine = NO_FLOATS
@@ -81,16 +83,17 @@ class Search:
         self.passed: set[int] | None = None  # pairs that are not to be found again
 
     def accepts(self, i: i64, row: i64, dx: float, dy: float) -> bool:
-        """Whether an entity is new, has the tags, and lies in the cone."""
-        tags, passed = self.tags, self.passed
+        """Whether an entity is new, has the tags, lies in the cone and is in sight."""
+        tags, passed, sight = self.tags, self.passed, self.sight
         if passed is not None and (i << ROW_BITS) + row in passed:
             return False
         if tags is not None and not tags.matches(row):
             return False
-        if len(self.axis_x) == 0:
-            return True
-        along = dx * float_at(self.axis_x, i) + dy * float_at(self.axis_y, i)
-        return along >= (float_at(self.least_cosine, i) - 1e-12) * math.sqrt(dx * dx + dy * dy)
+        if len(self.axis_x):
+            along = dx * float_at(self.axis_x, i) + dy * float_at(self.axis_y, i)
+            if along < (float_at(self.least_cosine, i) - 1e-12) * math.sqrt(dx * dx + dy * dy):
+                return False
+        return sight is None or sight.sees(self.x[i], self.y[i], row)
 
     def ranked(
         self, xs: vec[float], ys: vec[float], ids: vec[i64], limit: i64
@@ -165,6 +168,7 @@ class Grid:
         relation, hidden, teams = search.relation, search.hidden, self.teams
         xs, ys, results, finds_asker = search.x, search.y, search.results, search.finds_asker
         is_choosy = len(search.axis_x) > 0 or search.tags is not None or search.passed is not None
+        is_choosy = is_choosy or search.sight is not None
         for i in asking:
             x, y, radius = xs[i], ys[i], min(float_at(search.radius, i), reach)
             asker, team, found = int_at(search.askers, i), int_at(search.teams, i), i64(0)

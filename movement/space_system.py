@@ -24,6 +24,7 @@ from gas.engine.vectors import (
     to_ints,
 )
 from gas.errors import GasError
+from gas.movement.sight import Sight
 from gas.movement.space_grid import ANYONE, COUNT, LIST, MOST_PAIRS, Search
 from gas.movement.space_index import FURTHEST, Index
 from gas.movement.system import Movement
@@ -149,6 +150,12 @@ class SpaceSystem(System):
         if self.dead is not None:
             search.hidden = self.dead.total.v
         return search
+
+    def sight(self) -> Sight | None:
+        """For one search, before anything moves. None if there is no terrain to block it."""
+        if (terrain := self.movement.terrain) is None:
+            return None
+        return Sight(terrain.grid, self.bodies.x.v, self.bodies.y.v)
 
     def nearest_rows(self, search: Search) -> Rows:
         """For each question, the nearest row or 0. The lowest id wins a tie."""
