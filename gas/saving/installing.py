@@ -11,7 +11,7 @@ import numpy as np
 from gas.crowd import Crowd, crowd_in
 from gas.engine import packing
 from gas.engine.tables import ROW_MASK
-from gas.engine.vectors import NO_INTS, int_array, nonzero_at, span, to_ints
+from gas.engine.vectors import NO_INTS, gather_ints, int_array, nonzero_at, span, to_ints
 from gas.errors import GasError
 from gas.saving import checking, deriving
 from gas.snapshots import rewind
@@ -137,7 +137,7 @@ def place(engine: Engine, state: State, check: bool) -> Rows:
     for table, slots in written.items():
         _write(engine, table, slots, tables.get(table.name, {}), check)
         if table is not entities and len(slots):
-            table.chain.link(to_ints(table.owner.read(slots)), slots)
+            table.chain.link(gather_ints(table.owner.v, slots), slots)
     if check:
         checking.require_consistent(engine, written)
     deriving.derive(engine, written)
@@ -184,8 +184,9 @@ def _write(engine: Engine, table: Table, slots: Rows, columns: dict[str, Any], c
         packing.unpack(column, slots, columns[name])
         if column.meaning in sections:
             deriving.make_records(engine, column.meaning, columns[name])
-    if before is not None and (changed := (before != 0) & (before != kind.read(slots))).any():
+    if before is not None and before.any():
         # A handle on one thing never comes to mean another.
+        changed = (before != 0) & (before != kind.read(slots))
         table.occupy(to_ints(int_array(slots)[changed]))
         table.live -= int(changed.sum())
 

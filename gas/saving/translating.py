@@ -10,6 +10,7 @@ import numpy as np
 
 from gas.engine.columns import ENTITY, HELD, TIME
 from gas.saving.checking import among, has_step, require
+from gas.saving.deriving import distinct
 from gas.saving.legend import Legend, item_type
 from gas.saving.renaming import Renamer
 from gas.saving.sheets import Sheet
@@ -28,6 +29,8 @@ OWN_SHAPES = (
     "waits/terms",
 )
 """The object columns that do not hold what `gas.plain` makes."""
+MOST_DEFINITIONS = 2**20
+"""Of one section. A saved number sizes a table."""
 NEVER_NONE = ("runs/started_at", "effects/settled_at", "cooldowns/ready_at")
 """The times in which 0 is the start of play."""
 
@@ -154,13 +157,16 @@ class Translation:
         return np.array([self.names.entity(entity) for entity in ids.tolist()], np.int64)
 
     def _renumber(self, sheet: Sheet, name: str, section: str, numbers: Any) -> None:
-        renumbered, lost = np.zeros_like(numbers), numbers != 0
-        for old, number in self.legend.names[section].items():
-            if (rows := numbers == number).any() and (new := self.names.name(section, old)):
-                renumbered[rows] = self.names.library.sections[section].position(new) + 1
-                lost[rows] = False
-        named = np.isin(numbers[lost], list(self.legend.names[section].values()))
-        require(named.all(), f"{sheet.name}/{name} has a number that it gives no name for")
+        had, fault = self.legend.names[section], f"{sheet.name}/{name} has a number with no name"
+        old_names = {number: old for old, number in had.items()}
+        require(((numbers >= 0) & (numbers <= MOST_DEFINITIONS)).all(), fault)
+        new_numbers = np.zeros(numbers.max(initial=0) + 1, np.int64)
+        for number in distinct(numbers):
+            require(number in old_names, fault)
+            if new := self.names.name(section, old_names[number]):
+                new_numbers[number] = self.names.library.sections[section].position(new) + 1
+        renumbered = new_numbers[numbers]
+        lost = (renumbered == 0) & (numbers != 0)
         sheet.put(name, renumbered)
         # A thing goes with its definition. An entity outlives all but its archetype.
         if name == "archetype" or (sheet.name != ENTITIES and name != "input"):
