@@ -28,7 +28,7 @@ from gas.saving.commands import command
 from gas.saving.replays import Recording
 from gas.scripting.scripts import Scripts
 from gas.signals import Signals
-from gas.snapshots import Snapshot, rewind, snapshot_of
+from gas.snapshots import Copies, Snapshot, rewind, snapshot_of
 from gas.system import Rows, System
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class World:
         self.max_catch_up = max_catch_up
         """The most ticks that one `advance` runs; time beyond them is dropped."""
         self.partial_tick = 0.0
-        self.last_copied: list[Any] = []  # the tables of a large world's latest snapshot
+        self.last_copies = Copies([])  # of a large world's latest snapshot
         self.data: dict[Any, Any] = {}
         """The game's own plain data. It is part of the state: saved, rewound and checksummed."""
 

@@ -145,11 +145,11 @@ class Table:
         self.live = copy.size - 1 - len(copy.free)
         # Columns only ever come into use, so an older copy holds the first of them.
         for position, column in enumerate(self.used):
-            if position < len(copy.columns):
-                column.adopt(copy.columns[position])
-            else:
+            if position >= len(copy.columns):
                 column.adopt(None)
                 column.grow(self.capacity)
+            elif copy.columns[position] is not column:  # one that stands for itself is unchanged
+                column.adopt(copy.columns[position])
 
 
 @final

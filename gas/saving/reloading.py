@@ -9,6 +9,7 @@ from gas.engine.state import Engine
 from gas.errors import GasError
 from gas.saving import installing, worlds
 from gas.saving.renaming import Renamer
+from gas.snapshots import Copies
 
 if TYPE_CHECKING:
     from gas.library import Library
@@ -29,7 +30,7 @@ def reload(world: World, library: Library, renamed: Renames | None, drop: bool) 
     systems = {type(system): system for system in world.systems}
     _forget_definitions(engine)
     world.library, world.systems = library, []
-    engine.catalog = Catalog(world)
+    engine.catalog, world.last_copies = Catalog(world), Copies([])
     for signal in world.signals:
         signal.rename_topics(library, Renamer(library, renamed).find)
     for kind in library.system_order:

@@ -3,6 +3,7 @@
 import copy
 import multiprocessing
 import pickle
+import random
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
@@ -77,6 +78,31 @@ def test_snapshots_of_a_large_world_stay_apart_though_they_share_columns(monkeyp
     for snapshot, checksum in history:
         world.restore(snapshot)
         assert world.checksum() == checksum
+
+
+def test_a_large_world_rewinds_exactly_though_it_skips_unchanged_columns(monkeypatch):
+    monkeypatch.setattr("gas.snapshots.SHARING_FROM", 1)
+    world, chance, history = World(LIBRARY), random.Random(1), []
+    horde = world.spawn_many("Goblin", 70)
+
+    def move_an_effect(one):  # the pool keeps its size, and its slot changes hands
+        horde.remove("Hex")
+        one.apply("Hex")
+
+    changes = [
+        move_an_effect,
+        lambda one: one.apply("Poison"),
+        lambda one: one.set_base("Ward", chance.choice([0.0, -0.0, 1])),
+        lambda one: horde.set_base("Ward", chance.random()),
+        lambda one: world.advance(0.5),
+    ]
+    for _ in range(150):
+        history.append((world.snapshot(), world.checksum()))
+        chance.choice(changes)(horde[chance.choice([0, 66, 69])])
+        if chance.random() < 0.5:
+            snapshot, checksum = chance.choice(history[-4:])
+            world.restore(snapshot)
+            assert world.checksum() == checksum
 
 
 def test_a_new_seed_changes_only_the_luck():
