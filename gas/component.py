@@ -10,7 +10,7 @@ from gas import choices, handles
 from gas.arguments import Checked
 from gas.controls import Controls
 from gas.cooldown import Cooldown
-from gas.engine import activation, application, attributes, cooldowns, randomness
+from gas.engine import activation, application, attributes, cooldowns, equipment, randomness
 from gas.engine.aggregation import base_of, rule_of, value_over
 from gas.engine.records import LAST_CHANNEL, Attribute
 from gas.engine.tables import ROW_MASK
@@ -282,15 +282,20 @@ class AbilitySystemComponent(Controls):
         finally:
             engine.leave()
 
-    def equip(self, ability_set: Checked[str], level: Any = 1) -> "handles.Equipped":
-        """Give an ability set's abilities, effects, tags and attribute sets."""
+    def equip(
+        self, ability_set: Checked[str], level: Any = 1, slot: Checked[str | None] = None
+    ) -> "handles.Equipped":
+        """Give an ability set's abilities, effects, tags and attribute sets.
+
+        It takes off whatever is in its slots, or in `slot` if that is given instead.
+        """
         if self.engine.recorder is not None:
-            self.engine.recorder.note(self, "equip", ability_set, level)
+            self.engine.recorder.note(self, "equip", ability_set, level, slot)
         engine = self.engine
         engine.enter()
         try:
-            slot = self.equip_set(ability_set, level)[0]
-            return handles.Equipped(engine, engine.catalog.ability_set(ability_set).name, slot)
+            worn = self.equip_set(ability_set, level, slot)[0]
+            return handles.Equipped(engine, engine.catalog.ability_set(ability_set).name, worn)
         finally:
             engine.leave()
 
@@ -302,14 +307,12 @@ class AbilitySystemComponent(Controls):
             for slot in pool.of(self.live_row())
         ]
 
-    def equipment(self) -> "list[handles.Equipped]":
-        """Its equipped ability sets, oldest first."""
-        engine, pool = self.engine, self.engine.equipment
+    def equipment(self, slot: Checked[str | None] = None) -> "list[handles.Equipped]":
+        """Its equipped ability sets, oldest first; or just what is in one slot."""
+        engine, pool, row = self.engine, self.engine.equipment, self.live_row()
         named = engine.catalog.ability_set_numbered
-        return [
-            handles.Equipped(engine, named(pool.ability_set.v[slot]).name, slot)
-            for slot in pool.of(self.live_row())
-        ]
+        worn = pool.of(row) if slot is None else equipment.worn_in(engine, row, [engine.tag(slot)])
+        return [handles.Equipped(engine, named(pool.ability_set.v[i]).name, i) for i in worn]
 
     def active_abilities(self) -> "list[handles.ActiveAbility]":
         """Its runs, oldest first."""

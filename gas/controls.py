@@ -122,14 +122,15 @@ class Controls(Selection):
             return NOBODY
         return grants.give(engine, grant, gather_ints(rows, living), levels, NOBODY)
 
-    def equip_set(self, ability_set: Checked[str], level: object) -> vec[i64]:
+    def equip_set(self, ability_set: Checked[str], level: object, slot: object) -> vec[i64]:
         """Call inside `with engine`. Returns the last run's slots."""
         engine, rows = self.engine, self.changeable_rows()
         item, levels = engine.catalog.ability_set(ability_set), to_floats(level, len(rows), "level")
-        slots = NO_INTS
+        slots, place = NO_INTS, None if slot is None else engine.tag(slot)
         for run in self.living_runs(rows):
             run = self.alive(rows, run)
-            slots = equipment.equip(engine, item, gather_ints(rows, run), pick_floats(levels, run))
+            wearers = gather_ints(rows, run)
+            slots = equipment.equip(engine, item, wearers, pick_floats(levels, run), place)
         return slots if len(slots) else NOBODY
 
     def run_slots(self, ability: object, rows: vec[i64]) -> vec[i64]:

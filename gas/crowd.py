@@ -311,11 +311,13 @@ class Crowd(Controls):
         with self.engine:
             self.give_ability(ability, level, input)
 
-    def equip(self, ability_set: Checked[str], level: Any = 1) -> None:
+    def equip(
+        self, ability_set: Checked[str], level: Any = 1, slot: Checked[str | None] = None
+    ) -> None:
         if self.engine.recorder is not None:
-            self.engine.recorder.note(self, "equip", ability_set, level)
+            self.engine.recorder.note(self, "equip", ability_set, level, slot)
         with self.engine:
-            self.equip_set(ability_set, level)
+            self.equip_set(ability_set, level, slot)
 
     def is_running(self, ability: Checked[str]) -> BoolArray:
         pool, number = self.engine.runs, self.engine.ability(ability).number

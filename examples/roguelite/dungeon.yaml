@@ -5,6 +5,9 @@ effects:
   Cut:
     executions: [{Damage: {amount: {attribute: Strength, of: source}}}]
   Sharp: {duration: infinite, modifiers: [{attribute: Strength, add: 15}]}
+  Heavy:
+    duration: infinite
+    modifiers: [{attribute: Strength, add: 30}, {attribute: WalkSpeed, multiply: 0.8}]
   Plated:
     duration: infinite
     modifiers: [{attribute: Armor, add: 50}, {attribute: WalkSpeed, multiply: 0.9}]
@@ -19,8 +22,9 @@ abilities:
     targeting: {range: 36, who: enemies}
     target_effects: [Cut]
 ability_sets:
-  Sword: {effects: [Sharp], tags: [Item.Sword]}
-  Mail: {effects: [Plated], tags: [Item.Mail]}
+  Sword: {slot: Slot.Hand, effects: [Sharp], tags: [Item.Sword]}
+  Axe: {slot: Slot.Hand, effects: [Heavy], tags: [Item.Axe]}
+  Mail: {slot: Slot.Body, effects: [Plated], tags: [Item.Mail]}
 brains:
   Rat:
     sight: 200

@@ -1,6 +1,6 @@
 """A pygame-ce roguelite with its own tile collision, equipment and save slots.
 
-Arrows move and Space swings. 1 and 2 put on or take off what you have found. F1 to F3 save to a
+Arrows move and Space swings. 1 to 3 put on or take off what you have found. F1 to F3 save to a
 slot in ./saves, and Shift with one of them loads it. It needs the extra `play`.
 """
 
@@ -20,12 +20,12 @@ MAP = """\
 #.....#..r...#..r..#
 #..................#
 #.m...#......#...r.#
-#######..r...#.....#
+#######..r..a#.....#
 ####################""".splitlines()
 TILE, RADIUS = 32, 10  # pixels
 WALLS = np.array([[cell == "#" for cell in line] for line in MAP])
-ITEMS = {"s": "Sword", "m": "Mail"}
-ITEM_KEYS = {pygame.K_1: "Sword", pygame.K_2: "Mail"}
+ITEMS = {"s": "Sword", "m": "Mail", "a": "Axe"}
+ITEM_KEYS = {pygame.K_1: "Sword", pygame.K_2: "Mail", pygame.K_3: "Axe"}
 SLOT_KEYS = {pygame.K_F1: 1, pygame.K_F2: 2, pygame.K_F3: 3}
 ARROWS = {
     pygame.K_LEFT: (-1, 0),
@@ -65,7 +65,7 @@ class Game:
                 elif cell in ITEMS:
                     world.data["loot"][x, y] = ITEMS[cell]
         self.held: set[int] = set()
-        self.message = "Arrows move, Space swings, 1-2 equip, F1-F3 save, Shift+F1-F3 load"
+        self.message = "Arrows move, Space swings, 1-3 equip, F1-F3 save, Shift+F1-F3 load"
         self.enter(world)
 
     def enter(self, world: World) -> None:
@@ -92,7 +92,7 @@ class Game:
         if self.hero.has_tag(f"Item.{item}"):
             self.hero.unequip(item)
         elif item in self.world.data["bag"]:
-            self.hero.equip(item)
+            self.hero.equip(item)  # and off comes whatever was in its slot
 
     def use_slot(self, slot: int, loading: bool) -> None:
         path = f"saves/slot-{slot}.gas"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
@@ -162,7 +162,7 @@ class Catalog:
             )
             item.grants = [self.grant(grant) for grant in definition.abilities]
             item.effects = [self.effect(effect) for effect in definition.effects]
-            item.tags = self.tags(definition.tags)
+            item.tags, item.places = self.tags(definition.tags), self.tags(definition.slot)
             item.attribute_sets = tuple(definition.attribute_sets)
             return item
 
@@ -200,11 +200,11 @@ class Catalog:
         return self.ability_set(self.library.ability_sets.spellings[number - 1])
 
     def layout_of(
-        self, row: int, adding: records.AbilitySet | None, without: int = 0
+        self, row: int, adding: records.AbilitySet | None, without: Container[int] = ()
     ) -> records.Layout:
-        """The layout that an entity's archetype and equipment give, with an item more or less."""
+        """The layout that an entity's archetype and equipment give, with items more or less."""
         pool = self.engine.equipment
-        slots = [slot for slot in pool.of(row) if slot != without]
+        slots = [slot for slot in pool.of(row) if slot not in without]
         items = [self.ability_set_numbered(pool.ability_set.v[slot]) for slot in slots]
         own = self.archetype_numbered(self.engine.archetype.v[row]).layout.sets
         extra = [name for item in (*items, adding) if item for name in item.attribute_sets]

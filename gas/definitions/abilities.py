@@ -170,6 +170,10 @@ class AbilitySetDefinition(Definition):
     """What an item or a class gives: equipped and unequipped whole."""
 
     description: str = Field(default="", description="Text for people; it has no effect on play.")
+    slot: Many[DeclaredTag] = Field(
+        default_factory=list,
+        description="The equipment slot, or slots, that it takes up. It takes off what was there.",
+    )
     abilities: Many[GrantDefinition] = Field(
         default_factory=list, description="Granted while equipped."
     )

@@ -2,29 +2,38 @@
 
 from typing import TYPE_CHECKING
 
-from librt.vecs import vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from gas.engine import attributes, batching, captures, grants, holds, population
-from gas.engine.records import AbilitySet, Effect, Layout
-from gas.engine.vectors import gather_floats, gather_ints, nonzero_at
+from gas.engine.records import AbilitySet, Effect, Layout, Tag
+from gas.engine.vectors import gather_floats, gather_ints, nonzero_at, pick_floats
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
 
 
-def equip(engine: "Engine", item: AbilitySet, rows: vec[i64], levels: vec[float]) -> vec[i64]:
-    """Equip living rows, none of them twice."""
+def equip(
+    engine: "Engine", item: AbilitySet, rows: vec[i64], levels: vec[float], place: Tag | None = None
+) -> vec[i64]:
+    """Equip living rows, none of them twice. `place` is an equipment slot instead of its own."""
     pool = engine.equipment
+    if place is not None or item.places:
+        _make_room(engine, item, rows, item.places if place is None else [place])
+        left = vec[i64]([i for i in range(len(rows)) if engine.entities.token.v[rows[i]]])
+        rows, levels = gather_ints(rows, left), pick_floats(levels, left)
     layouts = [engine.catalog.layout_of(row, item) for row in rows] if item.attribute_sets else []
-    for place in range(len(rows)):
-        layout = layouts[place] if layouts else engine.layouts[engine.layout.v[rows[place]]]
-        _require_readable(engine, item, rows[place], layout)
+    for i in range(len(rows)):
+        layout = layouts[i] if layouts else engine.layouts[engine.layout.v[rows[i]]]
+        _require_readable(engine, item, rows[i], layout)
     slots = pool.add(rows)
     pool.ability_set.fill(slots, item.number)
     pool.level.put(slots, levels)
-    for place, layout in enumerate(layouts):
-        population.change_layout(engine, rows[place], layout)
+    if place is not None:
+        pool.place.use()
+        pool.place.fill(slots, place.number)
+    for i in range(len(layouts)):
+        population.change_layout(engine, rows[i], layouts[i])
     for tag in item.tags:
         holds.hold_tag(engine, pool, slots, tag)
     for effect in item.effects:
@@ -34,6 +43,29 @@ def equip(engine: "Engine", item: AbilitySet, rows: vec[i64], levels: vec[float]
     for grant in item.grants:
         grants.give(engine, grant, owners, vec[float]([grant.level]), serials)
     return slots
+
+
+def worn_in(engine: "Engine", row: i64, places: list[Tag]) -> vec[i64]:
+    """A row's equipment that takes up any of these equipment slots."""
+    pool, found, numbers = engine.equipment, vec[i64](), [place.number for place in places]
+    for slot in pool.of(row):
+        item: AbilitySet = engine.catalog.ability_set_numbered(pool.ability_set.v[slot])
+        chosen = pool.place.get(slot)
+        if chosen in numbers if chosen else any(own in places for own in item.places):
+            found = append(found, slot)
+    return found
+
+
+def _make_room(engine: "Engine", item: AbilitySet, rows: vec[i64], places: list[Tag]) -> None:
+    """Take off what is in the way, unless the item could not then be equipped."""
+    displaced = vec[i64]()
+    may_fail = bool(item.attribute_sets) or any(effect.inputs for effect in item.effects)
+    for row in rows:
+        worn = worn_in(engine, row, places)
+        if may_fail:
+            _require_readable(engine, item, row, engine.catalog.layout_of(row, item, worn))
+        displaced = extend(displaced, worn)
+    unequip(engine, displaced)
 
 
 def _require_readable(engine: "Engine", item: AbilitySet, row: i64, layout: Layout) -> None:
@@ -63,7 +95,7 @@ def unequip(engine: "Engine", slots: vec[i64]) -> None:
         rows, serials = gather_ints(pool.owner.v, living), gather_ints(pool.serial.v, living)
         if item.attribute_sets:  # raises, before anything changes, if other sets need these
             for slot in living:
-                engine.catalog.layout_of(pool.owner.v[slot], None, slot)
+                engine.catalog.layout_of(pool.owner.v[slot], None, [slot])
         pool.remove(living)
         grants.take_back(engine, item.grants, rows, serials)
         holds.release(engine, rows, serials)

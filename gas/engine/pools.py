@@ -141,4 +141,5 @@ class Equipment(Pool):
     def __init__(self, entities: Entities) -> None:
         super().__init__(entities, "equipment")
         self.ability_set: IntColumn = self.ints("ability_set", "ability_sets")
+        self.place = IntColumn(self, "place", 0, "tags")  # an equipment slot, if not the set's own
         self.level: FloatColumn = self.floats("level", 1.0)

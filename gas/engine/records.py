@@ -454,6 +454,7 @@ class AbilitySet:
         self.effects: list[Effect] = []
         self.tags: list[Tag] = []
         self.attribute_sets: tuple[str, ...] = ()
+        self.places: list[Tag] = []  # its equipment slots; here a slot is a pool's
 
 
 @final

@@ -82,7 +82,9 @@ def _give_innate(engine: Engine, kind: Archetype, rows: Rows, had: Had) -> None:
     grants.give_innate(engine, added, living())
     for item in kind.ability_sets:
         if ("ability_sets", item.name) not in had:
-            equipment.equip(engine, item, living(), ONE)
+            # A new starting item must not take off what a player has chosen.
+            free = [row for row in living() if not equipment.worn_in(engine, row, item.places)]
+            equipment.equip(engine, item, to_ints(free), ONE)
     for effect in kind.effects:
         if ("effects", effect.name) not in had and not effect.instant:
             ids = gather_ints(engine.entities.id.v, living())

@@ -58,6 +58,9 @@ def test_walls_equipment_and_slots(play):
         assert game.hero["Strength"] == 10
         yield from press(pygame.K_F1, mod=pygame.KMOD_LSHIFT)
         assert game.hero["Strength"] == 25 and game.world.data["bag"] == ["Sword"]
+        game.world.data["bag"].append("Axe")
+        yield from press(pygame.K_3)
+        assert game.hero["Strength"] == 40  # in place of the sword
         yield from press(pygame.K_UP, 10)
         assert 32 + 10 <= game.legs.position[1] < 48  # the loaded world has walls too
 
