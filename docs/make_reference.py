@@ -21,7 +21,8 @@ gives the rules of the format; `gas schema` gives this page to an editor.
 WORDS = {"boolean": "true or false", "integer": "whole number", "string": "text"}
 LIMITS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 LIMITS |= {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
-MAGNITUDES = ["SetByCaller", "AttributeMagnitude", "CustomMagnitude", "CurveMagnitude"]
+MAGNITUDES = ["SetByCaller", "AttributeMagnitude", "DiceMagnitude", "CustomMagnitude"]
+MAGNITUDES += ["CurveMagnitude"]
 
 
 def title_of(model):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from gas.definitions import (
     AbilityDefinition,
@@ -14,7 +14,7 @@ from gas.definitions import (
     AttributeDefinition,
     AttributeMagnitude,
     CustomMagnitude,
-    Definition,
+    DiceMagnitude,
     EffectDefinition,
     FollowUpDefinition,
     SetByCaller,
@@ -28,6 +28,7 @@ from gas.names import covers
 if TYPE_CHECKING:
     from gas.library import Library
 
+T = TypeVar("T")
 Fault = tuple[Path, str]
 
 NEED_A_DURATION = (
@@ -183,6 +184,9 @@ def _ability_faults(library: Library, name: str, ability: AbilityDefinition) -> 
         yield from _length_faults(key, getattr(ability, key), 0)
     if isinstance(ability.cost, str) and library.effects[ability.cost].duration is not None:
         yield ("cost",), f"a cost is paid at once, so {ability.cost} must have no duration"
+    cost = library.effects[ability.cost] if isinstance(ability.cost, str) else ability.cost
+    if any(_magnitudes_in(library, cost, DiceMagnitude)):
+        yield ("cost",), "a cost must be known before it is paid; roll dice in `self_effects`"
     cooldown = ability.cooldown
     if isinstance(cooldown, str) and library.effects[cooldown].duration in (None, "infinite"):
         yield ("cooldown",), f"{cooldown} needs a duration in seconds to serve as a cooldown"
@@ -217,8 +221,8 @@ def unfed_among(library: Library, effects: list[str], given: Iterable[str] = ())
         chain = [(first.casefold(), frozenset(map(str.casefold, given)))]
         for key, fed in chain:
             name, effect = library.effects.spelling(key), library.effects[key]
-            for tag in _needed_values(library, effect):
-                if tag.casefold() not in fed:
+            for needed in _magnitudes_in(library, effect, SetByCaller):
+                if needed.default is None and (tag := needed.set_by_caller).casefold() not in fed:
                     message = (
                         f"{name} needs the SetByCaller value {tag}, and nothing gives one here"
                     )
@@ -229,14 +233,15 @@ def unfed_among(library: Library, effects: list[str], given: Iterable[str] = ())
                     chain.append(link)
 
 
-def _needed_values(library: Library, definition: Definition) -> Iterator[str]:
-    found: Definition
-    for _, found in walk(definition, (SetByCaller, CustomMagnitude, CodeCall)):
-        if isinstance(found, SetByCaller) and found.default is None:
-            yield found.set_by_caller
-        elif isinstance(found, CustomMagnitude | CodeCall):
+def _magnitudes_in(library: Library, definition: object, kind: type[T]) -> Iterator[T]:
+    """Those of one kind, with those in the fields of the formulas that it calls."""
+    found: Any
+    for _, found in walk(definition, (kind, CustomMagnitude, CodeCall)):
+        if isinstance(found, kind):
+            yield found
+        else:
             name = found.name if isinstance(found, CodeCall) else found.calculation
-            yield from _needed_values(library, library.formula(name, found.params))
+            yield from _magnitudes_in(library, library.formula(name, found.params), kind)
 
 
 _FAULTS: dict[str, Callable[[Library, str, Any], Iterator[Fault]]] = {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +13,11 @@ from gas.definitions import (
     AttributeMagnitude,
     CurveMagnitude,
     CustomMagnitude,
+    DiceMagnitude,
     SetByCaller,
     TagQuery,
 )
+from gas.definitions.magnitudes import parts_of_dice
 from gas.engine import magnitudes
 from gas.engine.magnitudes import Constant, Input, Linear, Magnitude
 from gas.engine.records import Effect
@@ -55,7 +58,8 @@ class Inputs:
         if name not in self._by_name:
             self._by_name[name] = item
             item.slot = self.reserve(name)
-            self.effect.inputs.append(item)
+            # Dice come last, so that an attribute which cannot be read raises before any is rolled.
+            insort(self.effect.inputs, item, key=lambda other: other.dice != 0)
             self.effect.reads_source |= item.of_source
             if item.live:
                 self.effect.live_inputs.append(item)
@@ -88,6 +92,8 @@ class Inputs:
         if isinstance(given, AttributeMagnitude):
             value = magnitudes.Carried(self.add(capture_of(self.catalog, given)).slot)
             return self._formula(self._mapped(value, given.curve), given)
+        if isinstance(given, DiceMagnitude):
+            return self._formula(self._rolled(given.dice), given)
         return self._mapped(self._formula(self._custom(given), given), given.curve)
 
     def _mapped(self, inner: Magnitude, curve: Any) -> Magnitude:
@@ -96,6 +102,16 @@ class Inputs:
     def _formula(self, inner: Magnitude, given: Any) -> Magnitude:
         constants = given.coefficient, given.pre_add, given.post_add
         return inner if constants == (1, 0, 0) else Linear(inner, *map(self.magnitude, constants))
+
+    def _rolled(self, dice: str) -> Magnitude:
+        """A roll is an input, so an active effect keeps it, and evaluating it draws nothing."""
+        count, sides, bonus = parts_of_dice(dice)
+        earlier = sum((item.dice, item.sides) == (count, sides) for item in self.effect.inputs)
+        item = Input(f"roll {count}d{sides} {earlier}")
+        item.dice, item.sides = count, sides
+        item.live = getattr(self.effect.definition, "period", None) is not None
+        roll = magnitudes.Carried(self.add(item).slot)
+        return Linear(roll, Constant(1.0), Constant(0.0), Constant(float(bonus))) if bonus else roll
 
     def _custom(self, given: CustomMagnitude) -> Magnitude:
         calculation: Any = self.catalog.library.formula(given.calculation, given.params)

@@ -33,6 +33,7 @@ from gas.definitions.magnitudes import (
     CurveDefinition,
     CurveMagnitude,
     CustomMagnitude,
+    DiceMagnitude,
     Magnitude,
     SetByCaller,
 )
@@ -53,6 +54,7 @@ __all__ = [
     "CustomMagnitude",
     "DeclaredTag",
     "Definition",
+    "DiceMagnitude",
     "EffectDefinition",
     "EffectName",
     "EffectQuery",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from gas.definitions.base import (
     AttributeName,
@@ -87,6 +87,32 @@ class AttributeMagnitude(Adjusted):
     )
 
 
+DICE = re.compile(r"([0-9]{0,9})d([0-9]{1,9}) ?(?:([+-]) ?([0-9]{1,9}))?", re.IGNORECASE)
+MOST_DICE, MOST_SIDES = 1000, 1_000_000
+
+
+class DiceMagnitude(Adjusted):
+    """A roll from the target's random stream: at each application, or at each period."""
+
+    dice: str = Field(description="How many, their sides and any bonus: `2d6+1`, `d20`, `3d8-2`.")
+
+    @field_validator("dice")
+    @classmethod
+    def _can_be_rolled(cls, dice: str) -> str:
+        count, sides, _ = parts_of_dice(dice)
+        if not (1 <= count <= MOST_DICE and 1 <= sides <= MOST_SIDES):
+            raise ValueError(f"roll 1 to {MOST_DICE} dice of 1 to {MOST_SIDES} sides, not {dice}")
+        return dice
+
+
+def parts_of_dice(dice: str) -> tuple[int, int, int]:
+    """The number of dice, their sides, and the bonus."""
+    if not (found := DICE.fullmatch(dice)):
+        raise ValueError(f"write dice as 2d6, d20 or 3d8+2, not {dice!r:.60}")
+    count, sides, sign, bonus = found.groups("")
+    return int(count or 1), int(sides), int(sign + bonus or 0)
+
+
 class CustomMagnitude(Adjusted):
     """A number that a `Calculation` works out."""
 
@@ -97,7 +123,7 @@ class CustomMagnitude(Adjusted):
     curve: Curve | None = Field(default=None, description="Maps the formula's result.")
 
 
-MAGNITUDE_KEYS = ("set_by_caller", "attribute", "calculation", "curve")
+MAGNITUDE_KEYS = ("set_by_caller", "attribute", "dice", "calculation", "curve")
 
 
 def magnitude_kind(value: object) -> str | None:
@@ -117,6 +143,7 @@ Magnitude = Annotated[
     Annotated[Number, branch("number")]
     | Annotated[SetByCaller, branch("set_by_caller")]
     | Annotated[AttributeMagnitude, branch("attribute")]
+    | Annotated[DiceMagnitude, branch("dice")]
     | Annotated[CustomMagnitude, branch("calculation")]
     | Annotated[CurveMagnitude, branch("curve")],
     IS_MAGNITUDE,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from gas.engine import attributes, batching, periods
+from gas.engine import attributes, batching, periods, randomness
 from gas.engine.aggregation import read, rule_of
 from gas.engine.magnitudes import Input
 from gas.engine.records import Attribute, Effect
@@ -68,6 +68,8 @@ def capture(engine: "Engine", spec: Spec, targets_too: bool) -> None:
 
 
 def _read_all(engine: "Engine", spec: Spec, item: Input) -> vec[float]:
+    if item.dice:
+        return randomness.roll(engine, spec.rows, item.dice, item.sides)
     known, attribute, default = spec.values[item.slot], item.attribute, item.default
     count = max(len(spec.sources), len(known)) if item.of_source else len(spec.rows)
     values = vec[float]([0.0] * count)

@@ -27,7 +27,7 @@ BONUS: Final = 2
 
 @final
 class Input:
-    """A number that an effect takes in: given by the caller, or captured from an entity."""
+    """A number that an effect takes in: given by the caller, captured from an entity, or rolled."""
 
     def __init__(self, key: str) -> None:
         self.key = key  # the tag of a SetByCaller value; otherwise, it names the capture
@@ -35,13 +35,15 @@ class Input:
         self.default: float | None = None
         self.attribute: Attribute | None = None
         self.query: Query | None = None  # captured as 1 or 0
+        self.dice: i64 = 0  # captured as their sum
+        self.sides: i64 = 0
         self.of_source = False
         self.live = False
         self.use: i64 = CURRENT
         self.last_channel: i64 = LAST_CHANNEL
 
     def is_capture(self) -> bool:
-        return self.attribute is not None or self.query is not None
+        return self.attribute is not None or self.query is not None or self.dice != 0
 
 
 @final

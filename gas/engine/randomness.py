@@ -40,3 +40,12 @@ def draw(engine: "Engine", row: i64) -> float:
     count = engine.random_count.v[row] + 1
     engine.random_count.v[row] = count
     return float(_hash(engine.random_key.v[row], count)) / 4294967296.0
+
+
+def roll(engine: "Engine", rows: vec[i64], dice: i64, sides: i64) -> vec[float]:
+    """The sum of some dice for each entity."""
+    sums = vec[float]([0.0] * len(rows))
+    for i in range(len(rows)):
+        for _ in range(dice):
+            sums[i] += float(i64(draw(engine, rows[i]) * float(sides)) + 1)
+    return sums
