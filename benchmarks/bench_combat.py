@@ -89,6 +89,18 @@ def lives(size):
     return figure
 
 
+@workload("combat: change weapons", SIZES)
+def change_weapons(size):
+    sharp = {"duration": "infinite", "modifiers": [{"attribute": "WalkSpeed", "add": 1}]}
+    sword = {"slot": "Hand", "effects": ["Sharp"]}
+    world = World(load({"effects": {"Sharp": sharp}, "ability_sets": {"Sword": sword}}))
+    crowd = world.spawn_many("Runner", size)
+    crowd.equip("Sword")
+    figure = best(lambda: crowd.equip("Sword"), 3) / size
+    check((crowd["WalkSpeed"] == 251).all(), "change of weapons")
+    return figure
+
+
 @workload("combat: regeneration, a period", SIZES)
 def regeneration(size):
     world = World(LIBRARY)

@@ -7,7 +7,7 @@ from harness import best, check, workload
 
 from gas import World
 from gas.data import load
-from gas.movement import CrowdMovement, Space
+from gas.movement import CrowdMovement, Movement, Space, Terrain
 
 SIZES = (1, 10_000, 100_000)
 SPACING = 150
@@ -80,6 +80,21 @@ def count(size):
     space, askers = world.system(Space), units[:size]
     figure = timed_query(world, lambda: space.count(askers, 250), size)
     check(space.count(askers, 250)[0] == (gaps_from_first(places) <= 250).sum(), "count")
+    return figure
+
+
+@workload("space: count, in sight", SIZES)
+def count_in_sight(size):
+    world, units, places = field(size)
+    walls = np.zeros((int(places.max()) // 100 + 2,) * 2, bool)
+    walls[:, 2::5] = True
+    world.system(Movement).terrain = Terrain(100, walls=walls)
+    space, askers = world.system(Space), units[:size]
+    figure = timed_query(world, lambda: space.count(askers, 250, in_sight=True), size)
+    columns = places[:, 0] // 100
+    rooms = np.where(columns % 5 == 2, np.nan, (columns + 2) // 5)
+    seen = (gaps_from_first(places) <= 250) & (rooms[1:] == rooms[0])
+    check(space.count(askers, 250, in_sight=True)[0] == seen.sum(), "count in sight")
     return figure
 
 

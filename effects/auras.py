@@ -45,7 +45,7 @@ class AuraDefinition(Definition):
     on_enter: Many[EffectName] = Field(default=[], description="Applied once on each entry.")
     on_exit: Many[EffectName] = Field(default=[], description="Applied once on each exit.")
     set_by_caller: dict[TagName, Bound] = Field(
-        default={}, description="For its effects: numbers, or the bearer's attributes at entry."
+        default={}, description="For its effects: numbers, or attributes of the bearer."
     )
     interval: Seconds = Field(
         default=0, description="Seconds between looks at who is inside. 0 is every tick."

@@ -138,7 +138,7 @@ class StaminaRules(TunedSystem):
     def _note_slots(self, rows: Rows, slots: Rows) -> None:
         tokens = self.engine.effects.token.read(slots)
         self.rates.slot.put(rows, slots)
-        self.rates.token.write(rows, np.where(tokens, tokens, -1))
+        self.rates.token.put(rows, to_ints(np.where(tokens, tokens, -1)))
 
     def settle(self, rows: Rows) -> None:
         """Pay every rate that has accrued on the pools, a zone's before the character's own."""

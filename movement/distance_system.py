@@ -143,28 +143,28 @@ class DistanceMatching(TunedSystem):
         x, y = self.bodies.facing_x.read(rows), self.bodies.facing_y.read(rows)
         from_x, from_y = (axis.read(rows) for axis in self._axis)
         turned = np.degrees(np.arctan2(abs(from_x * y - from_y * x), from_x * x + from_y * y))
-        gaps = np.where(situation >= Trigger.TURN_IN_PLACE, turned, self._gaps(rows))
-        signs = np.where(situation == Trigger.NONE, 0, np.array([1, -1, 0])[progress % 3])
+        gaps = np.where(situation >= Trigger.TURN_IN_PLACE.value, turned, self._gaps(rows))
+        signs = np.where(situation == Trigger.NONE.value, 0, np.array([1, -1, 0])[progress % 3])
         distances: FloatArray = gaps * signs + 0.0
         return distances
 
     def _gaps(self, rows: Rows) -> FloatArray:
         axes = self.bodies.x, self.bodies.y, self.bodies.z
         x, y, z = (a.read(rows) - m.read(rows) for a, m in zip(axes, self.marker, strict=True))
-        jumping = self.situation.read(rows) == Trigger.JUMP
+        jumping = self.situation.read(rows) == Trigger.JUMP.value
         gaps: FloatArray = np.where(jumping, abs(z), np.sqrt(x * x + y * y))
         return gaps
 
     def _note_progress(self, rows: Rows) -> None:
         bodies = self.bodies
-        for tuning, group in self.groups(nonzero_at(self.progress.v, rows)):  # not BEHIND
+        for tuning, group in self.groups(nonzero_at(self.progress.v, rows)):  # all but BEHIND
             self.progress.fill(
                 _those(group, self._gaps(group) <= tuning.settings.tolerance), REACHED
             )
             situation, (x, y) = self.situation.read(group), (a.read(group) for a in self._axis)
             onward = bodies.velocity_x.read(group) * x + bodies.velocity_y.read(group) * y
-            planted = (situation == Trigger.PLANT) & (onward >= 0)
-            peaked = (situation == Trigger.JUMP) & (bodies.velocity_z.read(group) <= 0)
+            planted = (situation == Trigger.PLANT.value) & (onward >= 0)
+            peaked = (situation == Trigger.JUMP.value) & (bodies.velocity_z.read(group) <= 0)
             self.progress.fill(_those(group, planted | peaked), BEHIND)
 
     def _detect(self, rows: Rows) -> None:
@@ -179,7 +179,7 @@ class DistanceMatching(TunedSystem):
         pushing, pushed = wishes > 0, self._pushing.read(rows) != 0
         changed = pushing != pushed
         if any_changed := changed.any():
-            self._pushing.write(rows, pushing)
+            self._pushing.put(rows, to_ints(pushing))
         if not settings.automatic:
             return
         x, y = bodies.velocity_x.read(rows), bodies.velocity_y.read(rows)
@@ -191,7 +191,7 @@ class DistanceMatching(TunedSystem):
             planting &= (speeds >= settings.min_plant_speed) & (onward <= cosine * speeds)
             gains = self.movement.each(rows, lambda tuning: tuning.settings.acceleration, float)
             planting &= gains * wishes >= settings.min_plant_acceleration
-            under_way = self.situation.read(rows) == Trigger.PLANT
+            under_way = self.situation.read(rows) == Trigger.PLANT.value
             planting &= ~under_way | (self.progress.read(rows) == BEHIND)
             self.trigger(_those(rows, planting), Trigger.PLANT)
         if any_changed:

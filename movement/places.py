@@ -33,7 +33,7 @@ def to_parts(value: Any, count: int, what: str = "position") -> list[vec[float]]
         for axis, part in zip("xyz", parts, strict=False)
     ]
     for vector in vectors:
-        if np.abs(float_array(vector)).max(initial=0) > FASTEST:
+        if np.count_nonzero(abs(float_array(vector)) > FASTEST):
             raise GasError(f"each part of a {what} must be within {FASTEST:g} of 0")
     return vectors
 

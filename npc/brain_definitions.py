@@ -55,6 +55,7 @@ class TargetDefinition(Definition):
     )
     tags: TagQuery | None = Field(default=None, description="What the one found must match.")
     within: Distance | None = Field(default=None, description="In place of the brain's sight.")
+    in_sight: bool = Field(default=False, description="Whether the terrain's walls hide others.")
     lowest: AttributeName | None = Field(
         default=None, description="Take the one with the least of this, not the nearest."
     )
@@ -67,7 +68,7 @@ class TargetDefinition(Definition):
         if self.lowest and self.highest:
             raise ValueError("give lowest or highest, not both")
         narrowed = self.tags or self.within is not None or self.lowest or self.highest
-        if narrowed and self.who in ("self", "home", "none"):
+        if (narrowed or self.in_sight) and self.who in ("self", "home", "none"):
             raise ValueError(f"`{self.who}` is not searched for, so it takes no other key")
         return self
 

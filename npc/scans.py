@@ -50,7 +50,7 @@ def narrow_to_rivals(
     search: Search, old: vec[i64], xs: vec[float], ys: vec[float], teams: vec[i64], share: float
 ) -> vec[i64]:
     """The old targets that still fit. Their seekers look only that share of the way to them."""
-    tags, hidden, sight = search.tags, search.hidden, search.radius[0]
+    hidden, sight = search.hidden, search.radius[0]
     kept, radii = vec[i64]([0] * len(old)), vec[float]([sight] * len(old))
     for i in range(len(old)):
         row = old[i]
@@ -59,7 +59,7 @@ def narrow_to_rivals(
         dx, dy = xs[row] - search.x[i], ys[row] - search.y[i]
         distance = math.sqrt(dx * dx + dy * dy)
         if distance <= sight and is_related(search.relation, search.teams[i], teams[row]):
-            if tags is None or tags.matches(row):
+            if search.accepts(i, row, dx, dy):
                 kept[i], radii[i] = row, distance * share
     search.radius = radii
     return kept

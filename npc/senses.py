@@ -51,6 +51,7 @@ class Quarry:
         self.who, self.is_sought = given.who, given.who in SEARCHES
         self.radius = sight if given.within is None else given.within
         self.tags = system.engine.catalog.requirement(given.tags)
+        self.in_sight = given.in_sight
         ranking = given.lowest or given.highest
         self.ranking = None if ranking is None else system.engine.attribute(ranking)
         self.sign = 1.0 if given.lowest else -1.0
@@ -77,6 +78,7 @@ class Senses:
             self.rows, vec[float]([quarry.radius]), RELATIONS[SEARCHES[quarry.who]]
         )
         search.tags = quarry.tags
+        search.sight = space.sight() if quarry.in_sight else None
         if quarry.ranking is None:
             old = entities.rows_of(gather_ints(self.system.steering.target.v, self.rows))
             share = 1 / (1 + self.commitment)

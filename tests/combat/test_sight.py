@@ -9,6 +9,7 @@ from hypothesis import given, settings, strategies as st
 from gas import Direction, Point, Reason, World
 from gas.data import load
 from gas.movement import CharacterMovementComponent, CrowdMovement, Movement, Space, Terrain
+from gas.npc import Brains
 
 AIMS = {
     "Bolt": {"range": 900},
@@ -27,6 +28,7 @@ LIBRARY = load(
             for name, aim in AIMS.items()
         },
         "auras": {"Lamp": {"radius": 900, "in_sight": True, "effects": ["Glow"]}},
+        "brains": {"Sentry": {"actions": {"Watch": {"target": {"in_sight": True}}}}},
         "tags": ["Aura.Lamp"],
         "archetypes": {
             "Unit": {"movement": True, "combat": True, "abilities": list(AIMS)},
@@ -193,3 +195,14 @@ def test_an_aura_stops_at_a_wall(scene):
     CrowdMovement.of(others[:2]).teleport([(350, 50), (50, 50)])
     world.step()
     assert others.stacks("Glow").tolist() == [0, 1, 0, 0]
+
+
+def test_a_brain_loses_a_target_that_goes_behind_a_wall(scene):
+    world, mage, others = scene
+    brains = world.system(Brains)
+    brains.assign(mage, "Sentry")
+    brains.think(mage)
+    assert brains.target(mage) == others[0]
+    CharacterMovementComponent.of(others[0]).teleport((350, 50))
+    brains.think(mage)
+    assert brains.target(mage) is None
