@@ -141,7 +141,7 @@ class AuraSystem(System):
         slots = np.zeros(len(keys), np.int64)
         if effect != PRESENCE:
             name = engine.effects_by_number[effect].name
-            slots = self._apply(aura, name, to_ints(rows), to_ints(bearers)).clip(0)
+            slots = np.maximum(self._apply(aura, name, to_ints(rows), to_ints(bearers)), 0)
         linked = (pool.token.read(to_ints(slots)) != 0) | (effect == PRESENCE)
         linked &= engine.entities.token.read(to_ints(rows)) != 0
         owners, sources, held = (to_ints(part[linked]) for part in (rows, bearers, slots))
@@ -173,6 +173,6 @@ def _bytes_of(values: Rows) -> bytes:
 def _among(keys: IntArray, ascending: IntArray) -> BoolArray:
     if len(ascending) == 0:
         return np.zeros(len(keys), bool)
-    places = np.searchsorted(ascending, keys).clip(max=len(ascending) - 1)
+    places = np.minimum(ascending.searchsorted(keys), len(ascending) - 1)
     found: BoolArray = ascending[places] == keys
     return found

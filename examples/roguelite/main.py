@@ -106,7 +106,7 @@ class Game:
             self.message = str(error)
 
     def update(self, seconds: float) -> None:
-        self.legs.move(*sum((pygame.Vector2(ARROWS[key]) for key in self.held), pygame.Vector2()))
+        self.legs.move(sum((pygame.Vector2(ARROWS[key]) for key in self.held), pygame.Vector2()))
         self.world.advance(seconds)
         x, y, _ = self.legs.position
         if item := self.world.data["loot"].pop((int(x // TILE), int(y // TILE)), None):
