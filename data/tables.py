@@ -36,6 +36,8 @@ def read_json(text: Text, words: Vocabulary, problems: list[Problem]) -> list[Do
             documents.append(document)
         else:
             message = "this holds no definitions; expected sections such as `effects`"
+            if text.text.lstrip().startswith(("//", "/*")):
+                message = "JSON has no comments; delete this one, or write the file as YAML"
             raise ForeignFileError([text.problem((1, 1), message)])
     return documents
 
@@ -116,7 +118,7 @@ class _Table:
                 continue
             if names[self._name_column(row)] in self.sections:
                 return number, self._entries
-            if names[0] in CURVE_KEYS:
+            if names[self._name_column(row)] in CURVE_KEYS:
                 return number, self._curves_in_columns
             if "tag" in names[:2]:
                 return number, self._tags
@@ -138,6 +140,10 @@ class _Table:
         for column, cell in enumerate(header):
             if (cell.text.casefold() in ("---", "name")) if is_unreals else _word(cell) in kinds:
                 return column
+        words = [_word(cell) for cell in header]
+        # With anything but numbers beside it, a level is more likely some record's than a key.
+        if "level" in words and all(map(is_numeric, filter(None, self.grid.rows[-1]))):
+            return words.index("level")
         return 0
 
     def _find(self, path: Path, missing: str) -> tuple[int, Place]:

@@ -90,6 +90,8 @@ class _Builder:
             message += "; indent with spaces, not tabs"
         elif "\u00a0" in "".join(self.text.lines[max(mark.line - 1, 0) : mark.line + 1]):
             message += "; there is a no-break space near here, so type the spaces again"
+        elif line.startswith("```"):
+            message += "; delete the lines of backticks, which are Markdown's"
         elif "nesting depth" in message:  # the parser reads ahead, and may get there first
             message = TOO_DEEP
         elif "mapping values" in message:

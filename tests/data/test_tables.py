@@ -210,3 +210,9 @@ def test_the_faults_of_a_tag_list(write, faults):
 def test_a_json_row_may_hold_a_list(write):
     library = load(write("a.json", '[{"Archetype": "Zone", "tags": ["One.A", "Two"]}]'))
     assert library.archetypes["Zone"].tags == ["One.A", "Two"]
+
+
+def test_the_column_of_levels_need_not_be_first(write):
+    library = load(write("a.csv", "Shock,Level,Heal\n10,1,2\n50,5,3\n"))
+    assert library.curves["Shock"].points == {1: 10, 5: 50}
+    assert library.curves["Heal"].points == {1: 2, 5: 3}

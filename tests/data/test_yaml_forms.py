@@ -156,3 +156,14 @@ def test_a_folder_that_cannot_be_listed_is_an_error(write, faults, monkeypatch):
     write("game/locked/a.yaml", "effects: {A: {}}")
     monkeypatch.setattr(os, "scandir", scandir)
     assert faults("game")[0].startswith("game/locked: Permission denied")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.yaml", "```yaml\neffects: {}\n```", "backticks"),
+        ("a.json", '// Effects\n{"effects": {"A": {}}}', "JSON has no comments"),
+    ],
+)
+def test_what_came_along_with_pasted_text_is_named(write, faults, name, text, cause):
+    assert cause in faults(write(name, text))[0]
