@@ -27,6 +27,9 @@ def read_csv(text: Text, words: Vocabulary, problems: list[Problem]) -> list[Doc
 
 def read_json(text: Text, words: Vocabulary, problems: list[Problem]) -> list[Document]:
     """Sections as in YAML, or a table as Unreal exports one: an array of rows."""
+    if comment := re.search(r"^[ \t]*/[/*]", text.text, re.MULTILINE):
+        message = "JSON has no comments; delete this one, or write the file as YAML"
+        raise text.error(text.place_of(comment.end() - 2), message)
     documents = []
     for document in read_yaml(text, words, problems):
         rows = document.data
@@ -36,8 +39,6 @@ def read_json(text: Text, words: Vocabulary, problems: list[Problem]) -> list[Do
             documents.append(document)
         else:
             message = "this holds no definitions; expected sections such as `effects`"
-            if text.text.lstrip().startswith(("//", "/*")):
-                message = "JSON has no comments; delete this one, or write the file as YAML"
             raise ForeignFileError([text.problem((1, 1), message)])
     return documents
 
