@@ -22,6 +22,19 @@ COLD = """
 #endif
 """
 BUILDING = {"bdist_wheel", "build", "build_ext", "install"}
+UNIX_FLAGS = [
+    "-ffp-contract=off",  # fused multiply-adds would give other numbers than the interpreter's
+    "-fno-math-errno",
+    "-w",
+    "-Wno-misleading-indentation",  # even muted, it is slow on a large file
+]
+GCC_FLAGS = [
+    "-O2",
+    "-fno-plt",
+    "-flto=auto",  # mypyc writes one large file; this spreads its optimisation over every core
+    "--param=max-inline-insns-auto=150",  # error paths make a one-line function look this long
+    "--param=inline-unit-growth=100",
+]
 
 
 def assemble(tree):
@@ -57,6 +70,11 @@ def mend_vec_arguments(text):
 
     unboxing = r"\b(arg_\w+|tmp) = Vec(\w+)Api\.unbox\(.*\);$"
     return re.sub(unboxing, release, text, flags=re.MULTILINE)
+
+
+def expect_plain_indices(text):
+    """mypyc gives no hint that an index is seldom negative or out of range."""
+    return re.sub(r"( < \(uint64_t\)\w+;\n +if \()(\w+)\)", r"\1likely(\2))", text)
 
 
 def spare_cold_code(text):
@@ -97,7 +115,9 @@ def extensions():
         os.chdir(ROOT)
     for source in modules[0].sources:
         text = Path(source).read_text(encoding="utf-8")
-        Path(source).write_text(spare_cold_code(mend_vec_arguments(text)), encoding="utf-8")
+        for change in (mend_vec_arguments, expect_plain_indices, spare_cold_code):
+            text = change(text)
+        Path(source).write_text(text, encoding="utf-8")
     for module in modules:
         module.sources = [os.path.relpath(source, ROOT) for source in module.sources]
         module.depends = []
@@ -108,20 +128,14 @@ class BuildAllOrNone(build_ext):
     """With no working compiler the same source runs interpreted. Half a build would not run."""
 
     def build_extensions(self):
-        flags, whole = [], []
-        if self.compiler.compiler_type == "unix":
-            # Fused multiply-adds would make this build's numbers differ from the interpreter's.
-            flags = ["-ffp-contract=off", "-w"]
-            flags.append("-Wno-misleading-indentation")  # even muted, it is slow on a large file
-            if sys.platform == "linux" and "gcc" in " ".join(self.compiler.compiler_so[:2]):
-                # mypyc writes one large file; this spreads its optimisation over every core.
-                whole = ["-flto=auto", "-O2", "--param=max-inline-insns-auto=40", *flags]
-        for module in self.extensions:
-            extra = whole if module.name.endswith("__mypyc") else []
-            is_stub = flags and not module.name.endswith("__mypyc")  # it only finds the library
-            own = [*flags, "-O0"] if is_stub else extra or flags
-            module.extra_compile_args = [*module.extra_compile_args, *own]
-            module.extra_link_args = extra
+        is_unix = self.compiler.compiler_type == "unix"
+        is_gcc = is_unix and sys.platform == "linux" and "gcc" in str(self.compiler.compiler_so[:2])
+        for module in self.extensions if is_unix else ():
+            if not module.name.endswith("__mypyc"):  # it only finds the library
+                flags = [*UNIX_FLAGS, "-O0"]
+            else:
+                flags = module.extra_link_args = UNIX_FLAGS + (GCC_FLAGS if is_gcc else [])
+            module.extra_compile_args = [*module.extra_compile_args, *flags]
         self.parallel = os.cpu_count()
         super().build_extensions()
 

@@ -95,13 +95,19 @@ class StaminaRates:
         """Change the rates in place. What accrued at the old ones is paid first."""
         for group in alike(self.tunings, rows):
             tuning: StaminaTuning = self.tunings.v[group[0]]
-            group = vec[i64]([row for row in group if self.has_effect(row)])
+            group = self.attached(group)
             slots, rates = gather_ints(self.slot.v, group), vec[float]([0.0] * len(group))
             for i in range(len(group)):
                 gait, last = self.pace.gait.v[group[i]], tuning.rates.v[slots[i]]
                 rates[i] = self.rate_for(group[i], tuning, gait, last)
             captures.set_value(self.engine, tuning.effect, slots, tuning.given, rates)
             self.review(tuning.pool, nonzero_at(self.engine.entities.token.v, group), NO_FLOATS)
+
+    def attached(self, rows: vec[i64]) -> vec[i64]:
+        for row in rows:
+            if not self.has_effect(row):
+                return vec[i64]([row for row in rows if self.has_effect(row)])
+        return rows
 
     def has_effect(self, row: i64) -> bool:
         return self.engine.effects.token.v[self.slot.v[row]] == self.token.v[row]
@@ -128,8 +134,9 @@ class StaminaRates:
             if exhausted[row] or value < tuning.start_at or value <= threshold + TOLERANCE:
                 # A maximum that has fallen below a threshold must not lock the sprint for good.
                 most = rule_of(engine, pool, row).maximum(row)
-                winded[row] = 1 if value < min(tuning.start_at, most) - TOLERANCE else 0
-                steady[row] = 0
+                is_low = value < min(tuning.start_at, most) - TOLERANCE
+                if is_low != (winded[row] != 0):
+                    winded[row], steady[row] = 1 if is_low else 0, 0
                 resume_at = min(tuning.resume_at, most)
                 if value <= threshold + TOLERANCE:
                     spent = spent if exhausted[row] else append(spent, row)

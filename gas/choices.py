@@ -36,7 +36,8 @@ def activate_each(
     engine, count = crowd.engine, len(crowd.current_rows())
     attempts = _attempts(crowd, abilities, target, values)
     chosen = np.broadcast_to(float_array(to_floats(choices, count, "choices")), count)
-    for wrong in chosen[(chosen < NO_CHOICE) | (chosen >= len(attempts)) | (chosen % 1 != 0)][:1]:
+    is_wrong = (chosen < NO_CHOICE) | (chosen >= len(attempts)) | (chosen != np.rint(chosen))
+    for wrong in chosen[is_wrong][:1]:
         raise GasError(
             f"a choice is an index into the {len(attempts)} abilities, or -1 for none, "
             f"not {wrong:g}"

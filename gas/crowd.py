@@ -27,8 +27,8 @@ from gas.engine.vectors import (
     float_at,
     gather_ints,
     int_array,
+    picked,
     to_floats,
-    to_indices,
     to_ints,
 )
 
@@ -46,7 +46,7 @@ def crowd_in(engine: "Engine", rows: vec[i64]) -> "Crowd":
 def crowd_of(engine: "Engine", given: Any) -> "Crowd":
     """The handle for some ids, even of entities that have gone."""
     ids, entities = to_ints(given), engine.entities
-    return Crowd(engine, ids, vec[i64]([entities.token.v[entities.row_of(one)] for one in ids]))
+    return Crowd(engine, ids, gather_ints(entities.token.v, entities.rows_of(ids)))
 
 
 def _truths(values: vec[i64]) -> BoolArray:
@@ -151,10 +151,7 @@ class Crowd(Controls):
             return float_array(values)
         if isinstance(key, (int, np.integer)) and -len(self) <= int(key) < len(self):
             return self._member(int(key))
-        indices = to_indices(key, len(self._ids))
-        return Crowd(
-            self.engine, gather_ints(self._ids, indices), gather_ints(self._tokens, indices)
-        )
+        return Crowd(self.engine, picked(self._ids, key), picked(self._tokens, key))
 
     def _per_row(self, rows: vec[i64], weights: Any) -> IntArray:
         """For each of the crowd's rows, the total weight of its appearances in `rows`."""
@@ -203,10 +200,9 @@ class Crowd(Controls):
 
     def _tag_counts(self, tag: Checked[str], exact: Checked[bool]) -> vec[i64]:
         record, rows = self.engine.tag(tag), self.current_rows()
-        counts = vec[i64]([0] * len(rows))
-        for i in range(len(rows)):
-            counts[i] = record.exact_count(rows[i]) if exact else record.total.get(rows[i])
-        return counts
+        if exact:
+            return vec[i64]([record.exact_count(row) for row in rows])
+        return record.total.gather(rows)
 
     def matches(self, query: Checked["TagQuery | Mapping[str, Any]"]) -> BoolArray:
         record: Query = self.engine.catalog.caller_query(query)
@@ -321,9 +317,7 @@ class Crowd(Controls):
 
     def is_running(self, ability: Checked[str]) -> BoolArray:
         pool, number = self.engine.runs, self.engine.ability(ability).number
-        return _truths(
-            vec[i64]([pool.find(row, pool.ability, number) for row in self.current_rows()])
-        )
+        return _truths(pool.find_each(self.current_rows(), pool.ability, number))
 
     def cancel(
         self,
@@ -344,8 +338,7 @@ class Crowd(Controls):
         return bool_array(self.press_input(tag, target))
 
     def is_pressed(self, tag: Checked[str]) -> BoolArray:
-        pressed = self.engine.tag(tag).pressed
-        return _truths(vec[i64]([pressed.get(row) for row in self.current_rows()]))
+        return _truths(self.engine.tag(tag).pressed.gather(self.current_rows()))
 
     def random(self) -> FloatArray:
         if self.engine.recorder is not None:

@@ -14,7 +14,7 @@ from gas.engine.records import CASTING, Effect
 from gas.engine.spec import Spec
 from gas.engine.tables import Pool
 from gas.engine.timers import signed_units, to_seconds
-from gas.engine.vectors import pick_floats, pick_ints, to_indices, to_ints, to_number
+from gas.engine.vectors import pick_floats, pick_ints, picked, span, to_ints, to_number
 from gas.errors import GasError
 
 if TYPE_CHECKING:
@@ -255,7 +255,7 @@ class EffectSpec:
         return self.effect.name
 
     def __getitem__(self, index: Any) -> "EffectSpec":
-        indices = to_indices(index, self.count)
+        indices = picked(span(0, self.count), index)
         blank = Spec(self.effect, indices, pick_ints(self.sources, indices), self.levels)
         part = _blank_spec(self.engine, blank, len(indices))
         part.levels = pick_floats(self.levels, indices)

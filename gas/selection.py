@@ -19,9 +19,7 @@ from gas.engine.vectors import (
     NO_INTS,
     NOBODY,
     ONE,
-    gather_ints,
     int_at,
-    nonzero_at,
     span,
     to_floats,
 )
@@ -162,9 +160,10 @@ class Selection:
 
     def alive(self, rows: vec[i64], indices: vec[i64]) -> vec[i64]:
         tokens = self.engine.entities.token.v
-        if len(nonzero_at(tokens, gather_ints(rows, indices))) == len(indices):
-            return indices
-        return vec[i64]([index for index in indices if tokens[rows[index]]])
+        for index in indices:
+            if tokens[rows[index]] == 0:
+                return vec[i64]([index for index in indices if tokens[rows[index]]])
+        return indices
 
     def own_slots(self, handle: "handles.Owned", pool: Pool, rows: vec[i64]) -> vec[i64]:
         if handle.pool is not pool:

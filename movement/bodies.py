@@ -44,7 +44,8 @@ class Bodies:
         self.heading_y: FloatColumn = system.floats("heading_y", 0.0, DERIVED)
         self.strength: FloatColumn = system.floats("strength", 0.0, DERIVED)
         self.flags: CountColumn = system.counts("flags")
-        # Not 0 while the pace would come out as it last did; see `Pace.unsteady`.
+        # The layout's number while the pace would come out as it last did, its negative while
+        # only the top speed would, or else 0. See `Pace.unsteady`.
         self.steady: IntColumn = system.ints("steady", 0, DERIVED)
         self.stopping: Timer = system.timer("stops_at", system.finish_stopping)
 
@@ -86,12 +87,13 @@ class Bodies:
 
     def aim(self, rows: vec[i64]) -> None:
         """Work out the heading again, after a change of camera or settings."""
+        self.stir(rows)
         for row in rows:
             self.aim_row(row, self.tunings.v[row])
 
     def aim_row(self, row: i64, tuning: MotorTuning) -> None:
         x, y = self.stick_x.v[row], self.stick_y.v[row]
-        self.steady.v[row] = 0
+        self.steady.v[row] = -abs(self.steady.v[row])
         self.strength.v[row] = min(math.sqrt(x * x + y * y), 1.0)
         if tuning.camera_relative:
             x, y = rotated(x, y, self.look_x.v[row], self.look_y.v[row])

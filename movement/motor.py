@@ -207,6 +207,7 @@ class Motor:
             rows = vec[i64]([row for row in rows if not self.has_reached(row, until)])
             if len(rows) == 0:
                 break
+            self.bodies.stir(rows)
             self.pace.decide(rows)
             if until == UNTIL_PLANT or until == UNTIL_APEX:
                 self.advance_to_extreme(rows, until)

@@ -10,7 +10,7 @@ from gas.engine.aggregation import current_over, rule_of
 from gas.engine.columns import DERIVED, CountColumn, FloatColumn, ObjectColumn
 from gas.engine.records import Attribute, Rule
 from gas.engine.state import Engine
-from gas.engine.vectors import TOLERANCE
+from gas.engine.vectors import NIL, TOLERANCE
 from gas.movement.bodies import AIRBORNE, TURNING, Bodies
 from gas.movement.records import MotorTuning, SprintTuning
 
@@ -59,7 +59,8 @@ class Pace:
         rule, switch = self.rule, self.switch
         if rule is not None:
             rule(rows)
-        switched = self.decide(rows if rule is not None else self.unsteady(rows))
+            self.bodies.stir(rows)
+        switched = self.decide(self.unsteady(rows))
         if len(switched) and switch is not None:
             switch(switched)
             for row in switched:  # a sprint's tag or effect may bear on the speed
@@ -74,51 +75,52 @@ class Pace:
         """
         steady, layouts, seen = self.bodies.steady.v, self.engine.layout.v, self.seen.v
         speeds, held, blends = self.walk_speed.current.v, self.walk_speed.held.v, self.blend.v
-        found = vec[i64]()
+        found, count = vec[i64]([0] * len(rows)), NIL
         for row in rows:
-            if (
-                steady[row] != layouts[row]
-                or seen[row] != speeds[row]
-                or (row < len(held) and held[row] != 0 and blends[row] != 0.0)
-            ):
-                found = append(found, row)
-        return found
+            if seen[row] != speeds[row] or (row < len(held) and held[row] and blends[row] != 0.0):
+                steady[row] = 0
+            found[count] = row
+            count += i64(steady[row] != layouts[row])
+        return found[:count]
 
-    def note_steadiness(self, row: i64, settled: bool) -> None:
-        walk = self.walk_speed
-        if settled and self.blend.v[row] != 0.0:
-            settled = walk.held.get(row) == 0 and is_plain(rule_of(self.engine, walk, row))
-        self.bodies.steady.v[row] = self.engine.layout.v[row] if settled else 0
-        self.seen.v[row] = walk.current.v[row]
+    def refresh_top(self, row: i64) -> None:
+        walk, lasts = self.walk_speed, True
+        if self.blend.v[row] != 0.0:
+            lasts = walk.held.get(row) == 0 and is_plain(rule_of(self.engine, walk, row))
+        self.top.v[row], self.seen.v[row] = self.max_speed(row), walk.current.v[row]
+        self.bodies.steady.v[row] = -self.engine.layout.v[row] if lasts else NIL
 
     def decide(self, rows: vec[i64]) -> vec[i64]:
         """Set each gait and top speed. Returns the rows that start or stop sprinting."""
         gaits, blends, tops = self.gait.v, self.blend.v, self.top.v
         strengths, flags, sprints = self.bodies.strength.v, self.bodies.flags.v, self.sprints.v
+        steady, layouts = self.bodies.steady.v, self.engine.layout.v
         ruled, switched = self.rule is not None, vec[i64]()
         for row in rows:
-            was_sprinting, eager, goal = gaits[row] == SPRINTING, False, 0.0
+            was_sprinting, eager, goal, swayed = gaits[row] == SPRINTING, False, 0.0, ruled
             sprint: SprintTuning | None = sprints[row]
             if sprint is not None:
                 if ruled:
                     eager = self.ruling.v[row] != 0
                 else:
                     eager = self.check(row, sprint, was_sprinting) == PASSED
+                    swayed = sprint.min_cosine > -1.0 and flags[row] & TURNING != 0
                 goal = 1.0 if eager and sprint.has_pace else 0.0
                 # In the air, the pace of the take-off holds.
                 if blends[row] != goal and flags[row] & AIRBORNE == 0:
-                    blends[row] = eased(blends[row], goal > 0.0, sprint.blend_step)
-            top = tops[row] = self.max_speed(row)
+                    blends[row], steady[row] = eased(blends[row], goal > 0.0, sprint.blend_step), 0
+            if steady[row] != -layouts[row]:
+                self.refresh_top(row)
             gait: i32 = STANDING
-            if top > 0.0 and eager and (strengths[row] > 0.0 or flags[row] & AIRBORNE != 0):
+            if tops[row] > 0.0 and eager and (strengths[row] > 0.0 or flags[row] & AIRBORNE != 0):
                 gait = SPRINTING
-            elif top > 0.0 and strengths[row] > 0.0:
+            elif tops[row] > 0.0 and strengths[row] > 0.0:
                 gait = WALKING
-            at_pace = blends[row] == goal and gait == gaits[row]
-            self.note_steadiness(row, at_pace and flags[row] & TURNING == 0 and not ruled)
-            gaits[row] = gait
             if (gait == SPRINTING) != was_sprinting:
                 switched = append(switched, row)
+            elif blends[row] == goal and not swayed:
+                steady[row] = -steady[row]
+            gaits[row] = gait
         return switched
 
     def check(self, row: i64, sprint: SprintTuning, running: bool) -> i64:

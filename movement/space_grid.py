@@ -30,6 +30,8 @@ EMPTY_LANE: Final = -1
 MIXED_LANE: Final = -2
 STRIP_BITS: Final = 5
 STRIP_MASK: Final = 31
+KEY_MASK: Final = (1 << 18) - 1
+"""A key keeps so much of each axis. No search spans that many cells, so none meets a key twice."""
 MIDDLE_CELL: Final = 268_435_456.0
 """2**28. Anything further out than so many cells shares the edge cell."""
 MOST_PAIRS: Final = 20_000_000
@@ -46,12 +48,12 @@ def cells_around(x: float, y: float, radius: float, per_cell: float) -> tuple[i6
     return low_x, high_x, cell_of(y - radius, per_cell), cell_of(y + radius, per_cell)
 
 
-def strip_key(lane: i64, strip: i64, cell_y: i64) -> i64:
-    return (cell_y << 28) + (strip << 2) + lane
+def strip_key(lane: i64, cell_x: i64, cell_y: i64) -> i64:
+    return ((cell_y & KEY_MASK) << 20) + ((cell_x >> STRIP_BITS & KEY_MASK) << 2) + lane
 
 
 def first_bucket(key: i64, mask: i64) -> i64:
-    mixed = (key >> 28) * 1_640_531_527 + (key & 0xFFFFFFF) * 2_246_822_519
+    mixed = (key >> 20) * 1_640_531_527 + (key & 0xFFFFF) * 2_246_822_519
     return (mixed ^ (mixed >> 17) ^ (mixed >> 34)) & mask
 
 
@@ -136,94 +138,103 @@ class Grid:
         while mask < count:
             mask = 2 * mask + 1
         lanes, starts = vec[i64]([EMPTY_LANE] * LANES), vec[i32]([0] * (mask + STRIP_MASK + 2))
-        keys, buckets = vec[i64]([0] * count), vec[i32]([0] * count)
+        unsorted, buckets = vec[i64]([0] * count), vec[i32]([0] * count)
         for i in range(count):
-            team, cell_x = teams[rows[i]], cell_of(xs[rows[i]], per_cell)
+            row = rows[i]
+            team, cell_x = teams[row], cell_of(xs[row], per_cell)
             lane = team & (LANES - 1)
-            lanes[lane] = team if lanes[lane] == team or lanes[lane] == EMPTY_LANE else MIXED_LANE
-            keys[i] = strip_key(lane, cell_x >> STRIP_BITS, cell_of(ys[rows[i]], per_cell))
-            buckets[i] = i32(first_bucket(keys[i], mask) + (cell_x & STRIP_MASK))
-            starts[i64(buckets[i])] += 1
-        self.fullest = i64(starts[0])  # the most entries in one bucket
-        for bucket in range(1, len(starts)):
-            self.fullest = max(self.fullest, i64(starts[bucket]))
-            starts[bucket] += starts[bucket - 1]
-        # Two items an entry, side by side for the cache: its strip and row, and its x and y.
-        labels, places = vec[i64]([0] * (2 * count)), vec[float]([0.0] * (2 * count))
+            if lanes[lane] != team:
+                lanes[lane] = team if lanes[lane] == EMPTY_LANE else MIXED_LANE
+            key = strip_key(lane, cell_x, cell_of(ys[row], per_cell))
+            bucket = first_bucket(key, mask) + (cell_x & STRIP_MASK)
+            unsorted[i], buckets[i] = (key << ROW_BITS) + row, i32(bucket)
+            starts[bucket] += 1
+        fullest, pairs, total = NIL, NIL, NIL
+        for bucket in range(len(starts)):
+            size = i64(starts[bucket])
+            fullest, pairs, total = max(fullest, size), pairs + size * size, total + size
+            starts[bucket] = i32(total)
+        labels, places = vec[i64]([0] * count), vec[float]([0.0] * (2 * count))
         for i in range(count):
-            starts[i64(buckets[i])] -= 1
-            entry = 2 * i64(starts[i64(buckets[i])])
-            labels[entry], labels[entry + 1] = keys[i], rows[i]
-            places[entry], places[entry + 1] = xs[rows[i]], ys[rows[i]]
+            bucket, row = i64(buckets[i]), rows[i]
+            entry = i64(starts[bucket]) - 1
+            starts[bucket], labels[entry] = i32(entry), unsorted[i]
+            places[2 * entry], places[2 * entry + 1] = xs[row], ys[row]
         self.mask, self.lanes, self.starts = mask, lanes, starts
-        self.labels, self.places = labels, places
-        self.near = vec[i64]([0] * (count + 1))  # scratch: the entries within one circle
+        self.labels = labels  # each entry's key, above its row
+        self.places = places  # its x and y, side by side for the cache
+        self.fullest = fullest  # the most entries in one bucket
+        self.crowding = pairs // max(count, 1)  # how many share the usual entry's bucket
+
+    def lanes_for(self, search: Search, team: i64) -> tuple[i64, i64]:
+        """As bits: the lanes to look in, and those of them in which every team will do."""
+        searched, wanted = NIL, NIL
+        for lane in range(i64(LANES)):
+            sole = self.lanes[lane]
+            if sole >= 0 and is_related(search.relation, team, sole):
+                wanted |= 1 << lane
+            elif sole == MIXED_LANE or (search.finds_asker and lane == team & (LANES - 1)):
+                searched |= 1 << lane
+        return searched | wanted, wanted
 
     def scan(
         self, search: Search, asking: vec[i64], goal: i64, reach: float, ids: vec[i64]
     ) -> None:
         """Answer some of the questions, looking no further than `reach`."""
-        per_cell, mask, starts, lanes = 1.0 / self.cell, self.mask, self.starts, self.lanes
-        labels, places, near, pairs = self.labels, self.places, self.near, search.pairs
-        relation, hidden, teams = search.relation, search.hidden, self.teams
-        xs, ys, results, finds_asker = search.x, search.y, search.results, search.finds_asker
+        per_cell, mask, starts = 1.0 / self.cell, self.mask, self.starts
+        labels, places, pairs, hidden = self.labels, self.places, search.pairs, search.hidden
         is_choosy = len(search.axis_x) > 0 or search.tags is not None or search.passed is not None
         is_choosy = is_choosy or search.sight is not None
+        team, searched, wanted = i64(-1), NIL, NIL
         for i in asking:
-            x, y, radius = xs[i], ys[i], min(float_at(search.radius, i), reach)
-            asker, team, found = int_at(search.askers, i), int_at(search.teams, i), i64(0)
+            x, y, radius = search.x[i], search.y[i], min(float_at(search.radius, i), reach)
+            if int_at(search.teams, i) != team:
+                team = int_at(search.teams, i)
+                searched, wanted = self.lanes_for(search, team)
+            asker, found = int_at(search.askers, i), NIL
             limit, middle = radius * radius, cell_of(y, per_cell)
             low_x, high_x, low_y, high_y = cells_around(x, y, radius, per_cell)
             for lane in range(i64(LANES)):
-                sole = lanes[lane]
-                all_wanted = sole >= 0 and is_related(relation, team, sole)
-                has_self = finds_asker and lane == team & (LANES - 1)
-                going = all_wanted or has_self or sole == MIXED_LANE
-                step, count = i64(0), i64(0)
                 # Rows of cells from the middle outward, since each nearer find shrinks the circle.
+                step, going = NIL, searched >> lane & 1 != 0
                 while going:
-                    cell_x, cell_y = low_x, middle + step
+                    cell_x, cell_y, old_limit = low_x, middle + step, limit
                     while cell_x <= high_x and low_y <= cell_y <= high_y:
-                        key = strip_key(lane, cell_x >> STRIP_BITS, cell_y)
-                        bucket, last = first_bucket(key, mask), min(cell_x | STRIP_MASK, high_x)
+                        key, last = (
+                            strip_key(lane, cell_x, cell_y),
+                            min(cell_x | STRIP_MASK, high_x),
+                        )
+                        bucket = first_bucket(key, mask)
                         start = i64(starts[bucket + (cell_x & STRIP_MASK)])
-                        stop = i64(starts[bucket + (last & STRIP_MASK) + 1])
-                        for entry in range(2 * start, 2 * stop, 2):  # no branch to mispredict
-                            dx, dy = places[entry] - x, places[entry + 1] - y
-                            near[count] = entry
-                            count += i64(dx * dx + dy * dy <= limit) & i64(labels[entry] == key)
+                        for entry in range(start, i64(starts[bucket + (last & STRIP_MASK) + 1])):
+                            dx, dy = places[2 * entry] - x, places[2 * entry + 1] - y
+                            squared = dx * dx + dy * dy
+                            if squared > limit or labels[entry] >> ROW_BITS != key:
+                                continue
+                            row = labels[entry] & ROW_MASK
+                            if row == asker:
+                                if not search.finds_asker:
+                                    continue
+                            elif wanted >> lane & 1 == 0:
+                                if not is_related(search.relation, team, self.teams[row]):
+                                    continue
+                            if len(hidden) and hidden[row]:
+                                continue
+                            if is_choosy and not search.accepts(i, row, dx, dy):
+                                continue
+                            if goal != NEAREST:
+                                found += 1
+                                if goal == LIST:
+                                    pairs = append(pairs, (i << ROW_BITS) + row)
+                            elif squared < limit or found == 0 or ids[row] < ids[found]:
+                                found, limit = row, squared
                         cell_x = last + 1
+                    if limit < old_limit and low_y < high_y:
+                        radius = math.sqrt(limit)
+                        low_x, high_x, low_y, high_y = cells_around(x, y, radius, per_cell)
                     step = -step if step > 0 else 1 - step
                     going = middle - abs(step) >= low_y or middle + abs(step) <= high_y
-                    if count == 0 or (going and goal != NEAREST):
-                        continue
-                    for candidate in range(count):
-                        entry = near[candidate]
-                        row, dx, dy = labels[entry + 1], places[entry] - x, places[entry + 1] - y
-                        if row == asker:
-                            if not finds_asker:
-                                continue
-                        elif not all_wanted and not is_related(relation, team, teams[row]):
-                            continue
-                        if len(hidden) and hidden[row]:
-                            continue
-                        if is_choosy and not search.accepts(i, row, dx, dy):
-                            continue
-                        squared = dx * dx + dy * dy
-                        if goal != NEAREST:
-                            found += 1
-                            if goal == LIST:
-                                pairs = append(pairs, (i << ROW_BITS) + row)
-                        elif squared < limit or (
-                            squared == limit and (found == 0 or ids[row] < ids[found])
-                        ):
-                            found, limit = row, squared
-                    count = 0
-                    if goal == NEAREST:
-                        low_x, high_x, low_y, high_y = cells_around(
-                            x, y, math.sqrt(limit), per_cell
-                        )
-            results[i] = found
+            search.results[i] = found
             if len(pairs) > MOST_PAIRS:
                 raise GasError(f"a query finds over {MOST_PAIRS} pairs; use a smaller radius")
         search.pairs = pairs

@@ -34,6 +34,8 @@ GROWTH = 4.0
 """How much further each round of a search for the nearest looks."""
 FEW = 32
 """Among so few entities, looking at all of them is as quick as any plan."""
+ROOMY = 12
+"""Cells that usually hold no more than this are fine enough for any radius."""
 FULL = 200
 """With more entities than this in a cell, the nearest is found sooner in a tree."""
 
@@ -145,7 +147,8 @@ class Index:
         most_cells = 64 + 8 * len(self.rows) / max(questions, 1)
         finest = 2 * reach / math.sqrt(most_cells)
         coarsest = reach * (5 if 4 * questions < len(self.rows) else 2.5)
-        fitting = [grid for grid in self._grids if finest <= grid.cell <= coarsest]
+        fitting = [grid for grid in self._grids if finest <= grid.cell]
+        fitting = [grid for grid in fitting if grid.cell <= coarsest or grid.crowding <= ROOMY]
         if fitting:
             return min(fitting, key=lambda grid: abs(math.log(grid.cell / reach)))
         self._grids.append(Grid(reach, self.rows, self.x, self.y, self.teams))

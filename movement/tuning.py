@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from gas.definitions import ArchetypeDefinition, Definition
 from gas.definitions.base import problems_of
 from gas.engine.columns import DERIVED, ObjectColumn
-from gas.engine.vectors import int_array, to_ints
+from gas.engine.vectors import int_array, nonzero_at, to_ints
 from gas.errors import DefinitionError, GasError
 from gas.movement.pace import FASTEST
 from gas.movement.records import Tuning, alike
@@ -125,11 +125,7 @@ class TunedSystem(System):
 
     def living(self, rows: Rows) -> Rows:
         """The members among `rows` that have not been despawned."""
-        if len(rows) == 1:
-            alive = self.engine.entities.token.v[rows[0]] and self.members.has(rows[0])
-            return rows if alive else rows[:0]
-        members = self.members.among(rows)
-        return to_ints(int_array(members)[self.engine.entities.token.read(members) != 0])
+        return nonzero_at(self.engine.entities.token.v, self.members.among(rows))
 
     def require(self, entities: Controls) -> Rows:
         """The rows of those that are left, all of which must have this system's key."""

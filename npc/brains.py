@@ -31,7 +31,7 @@ class Brains(BrainSystem):
         self.mind(number)
         with self.engine:
             thinkers = self.members.among(rows)
-            self.rest(thinkers)
+            self.thinking.rest(thinkers)
             self.space.bodies.push(thinkers, ZERO, ZERO)
             if number:
                 newcomers = to_ints(np.setdiff1d(int_array(rows), int_array(thinkers)))
@@ -63,12 +63,12 @@ class Brains(BrainSystem):
     def brain(self, entities: Controls) -> Any:
         """Its brain's name, or None."""
         names = np.array([None, *self.world.library.sections["brains"]], object)
-        return _shown(entities, names[self.numbers.read(self._placed(entities))])
+        return _shown(entities, names[self.thinking.numbers.read(self._placed(entities))])
 
     def action(self, entities: Controls) -> Any:
         """The name of what it is doing, or None. Compare a crowd's with `== "Name"`."""
         rows = self._placed(entities)
-        numbers, keys = self.numbers.read(rows), self.actions.read(rows)
+        numbers, keys = self.thinking.numbers.read(rows), self.thinking.actions.read(rows)
         names = np.full(len(rows), None, object)
         for number in np.unique(numbers).tolist():
             for action in self.mind(number).actions:

@@ -6,8 +6,6 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from gas.component import AbilitySystemComponent, component_of
 from gas.engine.timers import to_seconds
 
@@ -63,29 +61,30 @@ class Decision:
 
 
 def decision_of(system: BrainSystem, row: int) -> Decision:
-    mind, thought_at = system.mind(system.numbers.v[row]), system.thought_at.v[row]
-    key, previous, options = system.actions.v[row], system.previous.v[row], {}
-    columns = system.readings[: len(mind.readers)] if thought_at else []
-    readings = [np.array([column.v[row]]) for column in columns]
+    thinking, options = system.thinking, {}
+    mind, thought_at = system.mind(thinking.numbers.v[row]), thinking.thought_at.v[row]
+    key, previous, held = thinking.actions.v[row], thinking.previous.v[row], False
+    columns = thinking.readings[: len(mind.readers)] if thought_at else []
+    readings = [column.v[row] for column in columns]
     for action in mind.actions if thought_at else ():
-        parts = [
-            Consideration(label, float(readings[index][0]), float(respond(readings[index])[0]))
-            for label, index, respond in action.factors
-        ]
+        taken = ((factor, readings[factor.reading]) for factor in action.factors)
+        parts = [Consideration(factor.label, value, factor.at(value)) for factor, value in taken]
+        if action.key == key == previous:
+            held = thought_at - thinking.started_at.v[row] < action.hold
         if action.quarry.is_sought and not parts[0].factor:
             del parts[1:]  # the rest may be readings of nobody
-        if action.ability is not None and not math.isnan(can := float(readings[action.permit][0])):
+        if action.ability is not None and not math.isnan(can := readings[action.permit]):
             parts.append(Consideration(f"can use {action.ability.name}", can, can))
-        if action.key == previous and mind.given.commitment:
-            parts.append(Consideration("was doing it", 1, 1 + mind.given.commitment))
-        score = math.prod((part.factor for part in parts), start=action.given.weight)
-        options[action.name] = Option(action.given.weight, tuple(parts), score)
+        if action.key == previous and mind.commitment:
+            parts.append(Consideration("was doing it", 1, 1 + mind.commitment))
+        score = math.prod((part.factor for part in parts), start=action.weight)
+        options[action.name] = Option(action.weight, tuple(parts), score)
     return Decision(
         entity=system.engine.catalog.describe(row),
         brain=mind.name,
         action=mind.action_named(key),
         target=component_of(system.engine, system.steering.target.v[row]),
         time=to_seconds(thought_at - 1) if thought_at else None,
-        held=bool(thought_at and system.was_held.v[row]) and key == previous,
+        held=held,
         options=options,
     )

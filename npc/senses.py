@@ -1,197 +1,160 @@
 """What a brain's rows perceive in one thought. Each thing is looked for once."""
 
-from __future__ import annotations
+import math
+from typing import Any, final
 
-import hashlib
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
 from librt.vecs import vec
+from mypy_extensions import i64
 
-from gas.engine import activation
+from gas.engine import activation, cooldowns
 from gas.engine.aim import AT_POINT, ENTITY_KIND, Aim
 from gas.engine.attempt import Attempt
 from gas.engine.captures import NOTHING_GIVEN
-from gas.engine.timers import UNITS_PER_SECOND
-from gas.engine.vectors import (
-    NOBODY,
-    BoolArray,
-    FloatArray,
-    IntArray,
-    bool_array,
-    float_array,
-    gather_floats,
-    gather_ints,
-    int_array,
-    to_floats,
-    to_ints,
-)
-from gas.movement.space import RELATIONS
-from gas.npc import scans
-
-if TYPE_CHECKING:
-    from gas.engine.records import Ability, Query
-    from gas.npc.brain_definitions import ConsiderationDefinition, TargetDefinition
-    from gas.npc.brain_system import BrainSystem
-    from gas.system import Rows
-
-SEARCHES = {"enemy": "enemies", "ally": "allies", "anyone": "anyone"}
+from gas.engine.records import Ability, Attribute, Query
+from gas.engine.vectors import NOBODY, gather_floats, gather_ints
+from gas.movement.space_grid import Search, is_related
+from gas.npc.records import Quarry
+from gas.npc.steering import Steering
 
 
-def action_key(name: str) -> int:
-    """How the state knows an action: by its name, so that a save outlives changes to the list."""
-    return 1 + int.from_bytes(hashlib.sha256(name.casefold().encode()).digest()[:7])
-
-
-class Quarry:
-    """A kind of target. The actions that have the same one share its search."""
-
-    def __init__(self, system: BrainSystem, given: TargetDefinition, sight: float) -> None:
-        self.who, self.is_sought = given.who, given.who in SEARCHES
-        self.radius = sight if given.within is None else given.within
-        self.tags = system.engine.catalog.requirement(given.tags)
-        self.in_sight = given.in_sight
-        ranking = given.lowest or given.highest
-        self.ranking = None if ranking is None else system.engine.attribute(ranking)
-        self.sign = 1.0 if given.lowest else -1.0
-
-
+@final
 class Senses:
-    def __init__(self, system: BrainSystem, rows: Rows, commitment: float) -> None:
-        self.system, self.engine, self.space = system, system.engine, system.space
-        self.rows, self.commitment = rows, commitment
-        self._targets: dict[Quarry, Rows] = {}
+    """`space` is the `Space` system, which is not compiled. A reading has an item for each row."""
 
-    def targets(self, quarry: Quarry) -> Rows:
+    def __init__(self, steering: Steering, space: Any, rows: vec[i64], commitment: float) -> None:
+        self.engine = steering.engine
+        self.steering = steering
+        self.space = space
+        self.rows = rows
+        self.commitment = commitment
+        self._targets: dict[Quarry, vec[i64]] = {}
+
+    # Targets.
+
+    def targets(self, quarry: Quarry) -> vec[i64]:
         """A row for each thinker; 0 where there is nobody."""
+        if not quarry.is_sought:
+            return self.rows if quarry.is_entity else vec[i64]([0] * len(self.rows))
         if quarry not in self._targets:
-            if quarry.is_sought:
-                self._targets[quarry] = self._search(quarry)
-            else:
-                self._targets[quarry] = to_ints(int_array(self.rows) * (quarry.who == "self"))
+            search = self._search(quarry.radius, quarry.relation, quarry.tags)
+            ranking = quarry.ranking
+            self._targets[quarry] = (
+                self._nearest(search) if ranking is None else self._best(search, ranking, quarry)
+            )
         return self._targets[quarry]
 
-    def _search(self, quarry: Quarry) -> Rows:
-        space, bodies, entities = self.space, self.space.bodies, self.engine.entities
-        search = space.search(
-            self.rows, vec[float]([quarry.radius]), RELATIONS[SEARCHES[quarry.who]]
-        )
-        search.tags = quarry.tags
-        search.sight = space.sight() if quarry.in_sight else None
-        if quarry.ranking is None:
-            old = entities.rows_of(gather_ints(self.system.steering.target.v, self.rows))
-            share = 1 / (1 + self.commitment)
-            kept = scans.narrow_to_rivals(search, old, bodies.x.v, bodies.y.v, space.teams.v, share)
-            nearer = int_array(space.nearest_rows(search))
-            return to_ints(np.where(nearer, nearer, int_array(kept)))
-        askers, found, _ = space.nearest_first(search)
-        order = np.lexsort((quarry.sign * quarry.ranking.current.read(to_ints(found)), askers))
-        answered, first = np.unique(askers[order], return_index=True)
-        targets = np.zeros(len(self.rows), np.int64)
-        targets[answered] = found[order][first]
-        return to_ints(targets)
+    def _search(self, radius: float, relation: i64, tags: Query | None) -> Search:
+        search: Search = self.space.search(self.rows, vec[float]([radius]), relation)
+        search.tags = tags
+        return search
 
-    def has_target(self, quarry: Quarry) -> BoolArray:
-        found: BoolArray = int_array(self.targets(quarry)) != 0
-        return found
+    def _nearest(self, search: Search) -> vec[i64]:
+        """An old target is kept unless another is nearer by the commitment."""
+        kept = self.engine.entities.rows_of(gather_ints(self.steering.target.v, self.rows))
+        distances, teams = self._distances_to(kept), gather_ints(self.space.teams.v, kept)
+        tags, hidden, sight = search.tags, search.hidden, search.radius[0]
+        search.radius, share = vec[float]([sight] * len(kept)), 1.0 / (1.0 + self.commitment)
+        for i in range(len(kept)):
+            row = kept[i]
+            fits = row != 0 and row != self.rows[i] and distances[i] <= sight
+            fits = fits and is_related(search.relation, search.teams[i], teams[i])
+            if fits and not (len(hidden) and hidden[row]) and (tags is None or tags.matches(row)):
+                search.radius[i] = distances[i] * share
+            else:
+                kept[i] = 0
+        nearer: vec[i64] = self.space.nearest_rows(search)
+        for i in range(len(kept)):
+            kept[i] = nearer[i] or kept[i]
+        return kept
 
-    def matches(self, query: Query, rows: Rows | None = None) -> BoolArray:
-        return bool_array(scans.matching(query, self.rows if rows is None else rows))
+    def _best(self, search: Search, ranking: Attribute, quarry: Quarry) -> vec[i64]:
+        """Of equals, the nearest."""
+        ranked: tuple[vec[i64], vec[i64], vec[float]] = self.space.ranked(search, None)
+        askers, found, _ = ranked
+        ranking.current.use()
+        best, values = vec[i64]([0] * len(self.rows)), ranking.current.v
+        for i in range(len(found)):
+            leader = best[askers[i]]
+            if leader == 0 or quarry.sign * values[found[i]] < quarry.sign * values[leader]:
+                best[askers[i]] = found[i]
+        return best
 
-    def distance(self, quarry: Quarry | None) -> FloatArray:
+    # Readings.
+
+    def has_target(self, quarry: Quarry) -> vec[float]:
+        targets, answers = self.targets(quarry), vec[float]([0.0] * len(self.rows))
+        for i in range(len(targets)):
+            answers[i] = 1.0 if targets[i] else 0.0
+        return answers
+
+    def distance(self, quarry: Quarry | None) -> vec[float]:
         """To the target or, with None, to home."""
-        bodies, steering = self.space.bodies, self.system.steering
-        if quarry is None or quarry.who == "home":
-            x, y = steering.home_x.read(self.rows), steering.home_y.read(self.rows)
-        else:
-            x, y = bodies.x.read(self.targets(quarry)), bodies.y.read(self.targets(quarry))
-        dx, dy = x - bodies.x.read(self.rows), y - bodies.y.read(self.rows)
-        distances: FloatArray = np.sqrt(dx * dx + dy * dy)
+        if quarry is not None and quarry.who != "home":
+            return self._distances_to(self.targets(quarry))
+        xs, ys = self.steering.home_x.v, self.steering.home_y.v
+        return self._distances(gather_floats(xs, self.rows), gather_floats(ys, self.rows))
+
+    def _distances_to(self, others: vec[i64]) -> vec[float]:
+        xs, ys = self.steering.bodies.x.v, self.steering.bodies.y.v
+        return self._distances(gather_floats(xs, others), gather_floats(ys, others))
+
+    def _distances(self, to_x: vec[float], to_y: vec[float]) -> vec[float]:
+        rows, xs, ys = self.rows, self.steering.bodies.x.v, self.steering.bodies.y.v
+        distances = vec[float]([0.0] * len(rows))
+        for i in range(len(rows)):
+            dx, dy = to_x[i] - xs[rows[i]], to_y[i] - ys[rows[i]]
+            distances[i] = math.sqrt(dx * dx + dy * dy)
         return distances
 
-    def count(self, who: str, radius: float, tags: Query | None) -> IntArray:
-        search = self.space.search(self.rows, vec[float]([radius]), RELATIONS[who])
-        search.tags = tags
-        return int_array(self.space.counts_found(search))
+    def count(self, relation: i64, radius: float, tags: Query | None) -> vec[float]:
+        counts: vec[i64] = self.space.counts_found(self._search(radius, relation, tags))
+        return vec[float]([float(count) for count in counts])
 
-    def share(self, attribute: str, per: str | None, rows: Rows) -> FloatArray:
-        values: FloatArray = self.engine.attribute(attribute).current.read(rows)
-        if per is None:
-            return values
-        wholes = self.engine.attribute(per).current.read(rows)
-        shares: FloatArray = np.divide(values, wholes, np.zeros(len(rows)), where=wholes != 0)
-        return shares
+    def matches(self, query: Query, rows: vec[i64]) -> vec[float]:
+        return vec[float]([1.0 if query.matches(row) else 0.0 for row in rows])
 
-    def seconds_doing(self, key: int) -> FloatArray:
-        spent = self.engine.now + 1 - self.system.started_at.read(self.rows)
-        return np.where(self.system.actions.read(self.rows) == key, spent / UNITS_PER_SECOND, 0.0)
+    def share(self, attribute: Attribute, per: Attribute | None, rows: vec[i64]) -> vec[float]:
+        attribute.current.use()
+        values = gather_floats(attribute.current.v, rows)
+        if per is not None:
+            per.current.use()
+            wholes = per.current.v
+            for i in range(len(rows)):
+                values[i] = values[i] / wholes[rows[i]] if wholes[rows[i]] != 0.0 else 0.0
+        return values
 
-    def is_running(self, ability: Ability, rows: Rows) -> BoolArray:
-        pool = self.engine.runs
-        running: BoolArray = int_array(pool.find_each(rows, pool.ability, ability.number)) != 0
-        return running
+    def wait_for(self, ability: Ability, rows: vec[i64]) -> vec[float]:
+        """Seconds until each has a charge in hand."""
+        seconds = vec[float]([0.0] * len(rows))
+        for i in range(len(rows)):
+            if cooldowns.charges_of(self.engine, ability, rows[i]) == 0:
+                seconds[i] = cooldowns.time_left(self.engine, ability, rows[i])[0]
+        return seconds
 
-    def can_use(self, ability: Ability, quarry: Quarry, places: IntArray) -> BoolArray:
-        """For some of the thinkers: whether the ability can start, or is running already."""
-        attempt = self.attempt(ability, quarry, places)
-        usable = self.is_running(ability, attempt.rows)
-        usable[int_array(activation.ask(self.engine, attempt))] = True
+    def can_use(self, ability: Ability, quarry: Quarry, places: vec[i64]) -> vec[float]:
+        """1 where the ability can start or is running already; NaN for those not in `places`."""
+        attempt, pool = self.attempt(ability, quarry, places), self.engine.runs
+        running = pool.find_each(attempt.rows, pool.ability, ability.number)
+        usable = vec[float]([math.nan] * len(self.rows))
+        for i in range(len(places)):
+            usable[places[i]] = 1.0 if running[i] else 0.0
+        for able in activation.ask(self.engine, attempt):
+            usable[places[able]] = 1.0
         return usable
 
-    def attempt(self, ability: Ability, quarry: Quarry, places: IntArray) -> Attempt:
-        rows = gather_ints(self.rows, to_ints(places))
+    # For some of the thinkers.
+
+    def attempt(self, ability: Ability, quarry: Quarry, places: vec[i64]) -> Attempt:
+        rows = gather_ints(self.rows, places)
         return Attempt(ability, rows, self.aim(quarry, places), NOTHING_GIVEN)
 
-    def aim(self, quarry: Quarry, places: IntArray) -> Aim:
+    def aim(self, quarry: Quarry, places: vec[i64]) -> Aim:
+        if quarry.is_entity:
+            targets = gather_ints(self.targets(quarry), places)
+            return Aim(ENTITY_KIND, gather_ints(self.engine.entities.id.v, targets))
         if quarry.who == "none":
             return Aim(NOBODY, NOBODY)
-        if quarry.who != "home":
-            targets = gather_ints(self.targets(quarry), to_ints(places))
-            return Aim(ENTITY_KIND, gather_ints(self.engine.entities.id.v, targets))
-        aim, steering = Aim(to_ints([AT_POINT]), NOBODY), self.system.steering
-        rows = gather_ints(self.rows, to_ints(places))
-        aim.x, aim.y = (gather_floats(axis.v, rows) for axis in (steering.home_x, steering.home_y))
+        aim, rows = Aim(vec[i64]([AT_POINT]), NOBODY), gather_ints(self.rows, places)
+        aim.x = gather_floats(self.steering.home_x.v, rows)
+        aim.y = gather_floats(self.steering.home_y.v, rows)
         return aim
-
-
-def reader(
-    system: BrainSystem, given: ConsiderationDefinition, quarry: Quarry, sight: float
-) -> Callable[[Senses], Any]:
-    """The function that takes one consideration's reading for every row."""
-    engine, catalog = system.engine, system.engine.catalog
-
-    def whose(senses: Senses) -> Rows:
-        return senses.targets(quarry) if given.of == "target" else senses.rows
-
-    if (attribute := given.attribute) is not None:
-        return lambda senses: senses.share(attribute, given.per, whose(senses))
-    if given.tags is not None:
-        query = catalog.query(given.tags)
-        return lambda senses: senses.matches(query, whose(senses))
-    if given.distance is not None:
-        return lambda senses: senses.distance(quarry if given.distance == "target" else None)
-    if (who := given.count) is not None:
-        radius = sight if given.within is None else given.within
-        having = catalog.requirement(given.having)
-        return lambda senses: senses.count(who, radius, having)
-    if given.cooldown is not None:
-        ability = engine.ability(given.cooldown)
-        return lambda senses: float_array(scans.waits_for(engine, ability, whose(senses)))
-    if given.doing is not None:
-        key = action_key(given.doing)
-        return lambda senses: senses.seconds_doing(key)
-    if given.random:
-        return lambda senses: float_array(scans.draws(engine, senses.rows))
-    sense: Any = system.world.library.formula(str(given.sense), given.params or {})
-
-    def read(senses: Senses) -> FloatArray:
-        readings = np.zeros(len(senses.rows))
-        asked = senses.has_target(quarry) | (not quarry.is_sought)
-        crowd, targets = map(system.world.crowd_in, (senses.rows, senses.targets(quarry)))
-        if count := int(asked.sum()):
-            result = sense.read(crowd[asked], targets[asked])
-            readings[asked] = float_array(to_floats(result, count, f"the result of {given.sense}"))
-        return readings
-
-    return read

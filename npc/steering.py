@@ -14,7 +14,7 @@ from gas.engine import randomness
 from gas.engine.columns import DERIVED, ENTITY, CountColumn, FloatColumn, IntColumn
 from gas.engine.state import Engine
 from gas.engine.timers import to_seconds
-from gas.engine.vectors import NIL, float_at
+from gas.engine.vectors import NIL, float_at, gather_floats, gather_ints, nonzero_places
 from gas.movement.bodies import Bodies, rotated, unit
 from gas.movement.records import MotorTuning
 from gas.npc.paths import Pathfinder
@@ -72,22 +72,30 @@ class Steering:
     def steer(self, rows: vec[i64]) -> None:
         bodies, styles, coast = self.bodies, self.style.v, self.coast.v
         moved, count = vec[i64]([0] * len(rows)), i64(0)
-        for row in rows:
-            if coast[row] > 0:
-                coast[row] -= 1
-            elif styles[row]:
-                moved[count] = row
-                count += 1
-        xs, ys = vec[float]([0.0] * count), vec[float]([0.0] * count)
+        for row in rows:  # with no branch to mispredict
+            moved[count] = row
+            count += i64(coast[row] <= 0) & i64(styles[row] != 0)
+            coast[row] -= i32(coast[row] > 0)
+        # Targets lie all over memory, and tight loops fetch many at a time.
+        moved = moved[:count]
+        targets = self.engine.entities.rows_of(gather_ints(self.target.v, moved))
+        xs, ys = gather_floats(bodies.x.v, targets), gather_floats(bodies.y.v, targets)
         shove_x, shove_y, look_x = self.shove_x.v, self.shove_y.v, bodies.look_x.v
         for i in range(count):
-            row = moved[i]
-            x, y = self.wish(row, self.styles[styles[row]])
+            row, style = moved[i], self.styles[styles[moved[i]]]
+            x, y = 0.0, 0.0
+            if style.from_home:
+                x, y = self.home_goal(row, style)
+                x, y = self.wish(row, style, x, y)
+            elif targets[i]:
+                x, y = self.wish(row, style, xs[i], ys[i])
+            else:
+                self.coast_for(row, math.inf)
             x, y = x + shove_x[row], y + shove_y[row]
             if look_x[row] != 1.0 and self.body(row).camera_relative:
                 x, y = rotated(x, y, look_x[row], -bodies.look_y.v[row])
             xs[i], ys[i] = x, y
-        bodies.push(moved[:count], xs, ys)
+        bodies.push(moved, xs, ys)
 
     def coast_for(self, row: i64, room: float) -> None:
         """Leave the stick until about half of the way to the next change of course is gone."""
@@ -101,26 +109,22 @@ class Steering:
         tuning: MotorTuning = self.bodies.tunings.v[row]
         return tuning
 
-    def wish(self, row: i64, style: Style) -> tuple[float, float]:
-        xs, ys, points = self.bodies.x.v, self.bodies.y.v, style.points
-        if style.from_home:
-            goal_x, goal_y = self.home_x.v[row], self.home_y.v[row]
-            if len(points):
-                at = 2 * i64(self.waypoint.v[row]) % len(points)
-                goal_x, goal_y = goal_x + points[at], goal_y + points[at + 1]
-        else:
-            target = self.engine.entities.row_of(self.target.v[row])
-            if target == 0:
-                self.coast_for(row, math.inf)
-                return 0.0, 0.0
-            goal_x, goal_y = xs[target], ys[target]
-        dx, dy = goal_x - xs[row], goal_y - ys[row]
+    def home_goal(self, row: i64, style: Style) -> tuple[float, float]:
+        x, y, points = self.home_x.v[row], self.home_y.v[row], style.points
+        if len(points) == 0:
+            return x, y
+        at = 2 * i64(self.waypoint.v[row]) % len(points)
+        return x + points[at], y + points[at + 1]
+
+    def wish(self, row: i64, style: Style, goal_x: float, goal_y: float) -> tuple[float, float]:
+        x, y = self.bodies.x.v[row], self.bodies.y.v[row]
+        dx, dy = goal_x - x, goal_y - y
         distance, strength = math.sqrt(dx * dx + dy * dy), style.speed
         way: i32 = TOWARDS if distance > style.far else AWAY if distance < style.near else UNPLANNED
         room = min(abs(distance - style.far), abs(distance - style.near))
         if way == UNPLANNED:
-            if len(points):
-                following = (i64(self.waypoint.v[row]) + 1) % (len(points) // 2)
+            if len(style.points):
+                following = (i64(self.waypoint.v[row]) + 1) % (len(style.points) // 2)
                 self.waypoint.v[row], self.course.v[row] = i32(following), UNPLANNED
             else:
                 self.coast_for(row, room)
@@ -135,7 +139,7 @@ class Steering:
         if way == TOWARDS and distance - style.far < style.braking:
             strength *= max((distance - style.far) / style.braking, SLOWEST)
         if course != way:
-            dx, dy = self.via_x.v[row] - xs[row], self.via_y.v[row] - ys[row]
+            dx, dy = self.via_x.v[row] - x, self.via_y.v[row] - y
             room = min(room, 0.5 * max(abs(dx), abs(dy)))
             dx, dy = unit(dx, dy)
         elif distance > 0.0:
@@ -195,14 +199,26 @@ class Steering:
                 ways_x[i], ways_y[i] = unit(to_x - x, to_y - y)
         return ways_x, ways_y
 
-    def separate(self, rows: vec[i64], neighbours: vec[i64]) -> None:
+    def forget_courses(self, rows: vec[i64]) -> None:
+        self.course.clear(rows)
+        self.coast.clear(rows)
+        self.shove_x.clear(rows)
+        self.shove_y.clear(rows)
+
+    def separate(self, rows: vec[i64], space: Any) -> None:
         """At half of its separation, the shove is as strong as a full stick."""
+        shy, radii, count = vec[i64]([0] * len(rows)), vec[float]([0.0] * len(rows)), NIL
+        for row in rows:
+            shy[count], radii[count] = row, self.styles[self.style.v[row]].separation
+            count += i64(radii[count] > 0.0)
+        if count == 0:
+            return
+        neighbours: vec[i64] = space.nearest_rows(space.search(shy[:count], radii[:count]))
         xs, ys = self.bodies.x.v, self.bodies.y.v
-        for i in range(len(rows)):
-            row, other = rows[i], neighbours[i]
-            if other:
-                dx, dy = xs[row] - xs[other], ys[row] - ys[other]
-                distance, style = math.sqrt(dx * dx + dy * dy), self.styles[self.style.v[row]]
-                dx, dy = unit(dx, dy) if distance > 0.0 else self.any_direction(row)
-                force = 2.0 - 2.0 * distance / style.separation
-                self.shove_x.v[row], self.shove_y.v[row] = dx * force, dy * force
+        for i in nonzero_places(neighbours):
+            row, other = shy[i], neighbours[i]
+            dx, dy = xs[row] - xs[other], ys[row] - ys[other]
+            distance = math.sqrt(dx * dx + dy * dy)
+            dx, dy = unit(dx, dy) if distance > 0.0 else self.any_direction(row)
+            force = 2.0 - 2.0 * distance / radii[i]
+            self.shove_x.v[row], self.shove_y.v[row] = dx * force, dy * force

@@ -11,10 +11,11 @@ from gas.definitions import AbilityDefinition, EffectDefinition, ModifierDefinit
 from gas.engine import records
 from gas.engine.aim import FALLOFF
 from gas.engine.magnitudes import Constant
-from gas.engine.records import Ability, Effect, Tag
+from gas.engine.records import Ability, Effect, Gate, Tag
 from gas.engine.timers import to_lengths, to_units
 from gas.engine.vectors import ONE, to_floats
 from gas.errors import GasError
+from gas.refusal import Reason
 from gas.scripting.scripts import Script
 
 if TYPE_CHECKING:
@@ -80,8 +81,13 @@ def _add_cooldown(catalog: Catalog, ability: Ability, definition: AbilityDefinit
 def _add_tags(catalog: Catalog, ability: Ability, definition: AbilityDefinition) -> None:
     own = catalog.tags([own_tag(ability.name, definition), *definition.ability_tags])
     ability.tags = list(dict.fromkeys(ancestor for tag in own for ancestor in tag.lineage))
-    ability.required = catalog.tags(definition.required_tags)
-    ability.blocked = catalog.tags(definition.blocked_tags)
+    blockable = ability.tags if definition.blockable else []
+    ability.gates = [Gate(tag.blocks, Reason.BLOCKED, tag.name) for tag in blockable]
+    for names, reason in (
+        (definition.blocked_tags, Reason.BLOCKED_TAG),
+        (definition.required_tags, Reason.MISSING_TAG),
+    ):
+        ability.gates += [Gate(tag.total, reason, tag.name) for tag in catalog.tags(names)]
     ability.source_tags = catalog.requirement(definition.source_tags)
     ability.target_tags = catalog.requirement(definition.target_tags)
     ability.owned = catalog.tags(definition.owned_tags)
@@ -104,7 +110,9 @@ def _add_triggers(catalog: Catalog, ability: Ability, definition: AbilityDefinit
     ability.kept_by = catalog.tags([t.tag_present for t in triggers if t.tag_present])
     concerns: list[Tag] = ability.started_by + ability.kept_by
     if ability.passive or ability.kept_by:
-        concerns += ability.required + ability.blocked + ability.tags
+        concerns += (
+            catalog.tags([*definition.required_tags, *definition.blocked_tags]) + ability.tags
+        )
         concerns += effects.tags_in(catalog, definition.cancel_if)
     for tag in concerns:
         tag.starts = joined(tag.starts)

@@ -77,13 +77,13 @@ def read(engine: "Engine", capture: Input, row: i64) -> float:
     attribute, query = capture.attribute, capture.query
     if attribute is None:
         return 1.0 if query is not None and query.matches(row) else 0.0
-    base = base_of(engine, attribute, row)
     if capture.use == BASE:
-        return base
+        return base_of(engine, attribute, row)
     current = attribute.current.v[row]
     if capture.last_channel < LAST_CHANNEL:
+        base = base_of(engine, attribute, row)
         current = value_over(engine, attribute, row, base, capture.last_channel)
-    return current - base if capture.use == BONUS else current
+    return current - base_of(engine, attribute, row) if capture.use == BONUS else current
 
 
 def base_of(engine: "Engine", attribute: Attribute, row: i64) -> float:

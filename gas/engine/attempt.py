@@ -7,7 +7,16 @@ from mypy_extensions import i64, mypyc_attr
 
 from gas.engine.aim import Aim
 from gas.engine.records import Ability
-from gas.engine.vectors import NO_INTS, NOBODY, ONE, gather_ints, pick_floats, pick_ints, span
+from gas.engine.vectors import (
+    NO_INTS,
+    NOBODY,
+    ONE,
+    gather_ints,
+    pick_floats,
+    pick_ints,
+    places_of,
+    span,
+)
 from gas.refusal import Reason, Refusal
 
 if TYPE_CHECKING:
@@ -38,18 +47,29 @@ class Attempt:
         self.refused = NONE_REFUSED
         self.places = NO_INTS  # where each row stood in the call, once some have been dropped
 
-    def refuse(self, engine: "Engine", index: i64, refusal: Refusal | None) -> None:
-        """Rule a row out, unless it is already. With no refusal, it simply does not respond."""
+    def rule_out(self, index: i64) -> None:
+        """Drop a row, and say nothing of it."""
         if len(self.refused) == 0:
             self.refused = vec[bool]([False] * len(self.rows))
-        if refusal is not None and not self.refused[index]:
+        self.refused[index] = True
+
+    def refuse(self, engine: "Engine", index: i64, refusal: Refusal) -> None:
+        """Drop a row. Only its first refusal counts."""
+        if not self.is_refused(index):
             refusal.subject = self.ability.name
             if refusal.reason is Reason.BLOCKED and self.explains(engine):
                 refusal.blocker = engine.report.blocker_of(self.rows[index], refusal.cause)
             engine.refusal = refusal
             if engine.channels.ability_refused.listening and not self.quiet:
                 engine.report.ability_refused(self.rows[index], refusal)
-        self.refused[index] = True
+            self.rule_out(index)
+
+    def refuse_for(self, engine: "Engine", index: i64, reason: Reason, cause: str) -> None:
+        """`refuse`, with no `Refusal` made unless somebody could read it."""
+        if self.explains(engine):
+            self.refuse(engine, index, Refusal(reason, "", cause))
+        else:
+            self.rule_out(index)
 
     def explains(self, engine: "Engine") -> bool:
         """Whether anybody could read a refusal. A crowd's call gives only a yes or a no."""
@@ -60,11 +80,7 @@ class Attempt:
 
     def allowed(self) -> vec[i64]:
         """The indices of the rows that have not been ruled out."""
-        indices, count, refused = span(0, len(self.rows)), i64(0), self.refused
-        for i in range(len(refused)):
-            indices[count] = i
-            count += 0 if refused[i] else 1
-        return indices[:count] if len(refused) else indices
+        return places_of(self.refused, False) if len(self.refused) else span(0, len(self.rows))
 
     def remaining(self) -> "Attempt":
         return self.select(self.allowed()) if len(self.refused) else self

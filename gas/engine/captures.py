@@ -10,7 +10,15 @@ from gas.engine.aggregation import read, rule_of
 from gas.engine.magnitudes import Input
 from gas.engine.records import Attribute, Effect
 from gas.engine.spec import Spec
-from gas.engine.vectors import NO_FLOATS, float_at, gather_floats, gather_ints, int_at, nonzero_at
+from gas.engine.vectors import (
+    NO_FLOATS,
+    float_at,
+    gather_floats,
+    gather_ints,
+    gather_shared,
+    int_at,
+    nonzero_at,
+)
 from gas.errors import GasError, SourceGoneError
 
 if TYPE_CHECKING:
@@ -120,7 +128,7 @@ def stored_spec(engine: "Engine", effect: Effect, slots: vec[i64]) -> Spec:
     """The spec of some active effects of one definition."""
     pool = engine.effects
     rows, sources = gather_ints(pool.owner.v, slots), gather_ints(pool.source.v, slots)
-    spec = Spec(effect, rows, sources, gather_floats(pool.level.v, slots))
+    spec = Spec(effect, rows, sources, gather_shared(pool.level.v, slots))
     if effect.stacking is not None:
         spec.stacks = gather_ints(pool.stacks.v, slots)
     if effect.value_names:

@@ -18,6 +18,7 @@ from gas.engine.vectors import (
     gather_floats,
     gather_ints,
     int_array,
+    nonzero_places,
     to_floats,
     to_ints,
 )
@@ -186,6 +187,24 @@ class CountColumn(Column):
         """The count at `slot`, whether or not the column is in use."""
         return i64(self.v[slot]) if slot < len(self.v) else NIL
 
+    def gather(self, slots: vec[i64]) -> vec[i64]:
+        counts, stored = vec[i64]([0] * len(slots)), self.v
+        for i in range(len(slots) if self.in_use else NIL):
+            counts[i] = i64(stored[slots[i]])
+        return counts
+
+    def nonzero_among(self, slots: vec[i64]) -> vec[i64]:
+        for slot in slots:
+            if self.get(slot) == 0:
+                return gather_ints(slots, nonzero_places(self.gather(slots)))
+        return slots
+
+    def those_at(self, slots: vec[i64], count: i64) -> vec[i64]:
+        for slot in slots:
+            if self.get(slot) != count:
+                return vec[i64]([slot for slot in slots if self.get(slot) == count])
+        return slots
+
     def add(self, slots: vec[i64], change: i64) -> None:
         self.use()
         stored, step = self.v, i32(change)
@@ -209,7 +228,7 @@ class CountColumn(Column):
         self.v = values[:]
 
     def read(self, slots: vec[i64]) -> npt.NDArray[Any]:
-        return int_array(vec[i64]([self.get(slot) for slot in slots]))
+        return int_array(self.gather(slots))
 
     def write(self, slots: vec[i64], values: Any) -> None:
         self.use()

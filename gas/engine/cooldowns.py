@@ -71,10 +71,15 @@ def _is_held_up(engine: "Engine", ability: Ability, row: i64) -> bool:
 
 
 def charges_of(engine: "Engine", ability: Ability, row: i64) -> i64:
+    return _charges_in(engine, ability, row, _record_of(engine, ability, row))
+
+
+def _charges_in(engine: "Engine", ability: Ability, row: i64, slot: i64) -> i64:
     if _is_held_up(engine, ability, row):
         return 0
-    slot = _record_of(engine, ability, row) if ability.recharge is not None else NIL
-    return max(ability.charges - _spent(engine, slot), 0) if slot else ability.charges
+    if slot == 0 or ability.recharge is None:
+        return ability.charges
+    return max(ability.charges - _spent(engine, slot), 0)
 
 
 def time_left(engine: "Engine", ability: Ability, row: i64) -> tuple[float, float]:
@@ -103,12 +108,16 @@ def refuse_waiting(engine: "Engine", attempt: Attempt) -> None:
     slots, ready_at = pool.find_each(rows, pool.ability, ability.number), pool.ready_at.v
     explains = attempt.explains(engine)
     for i in range(len(rows)):
-        if (shared or ready_at[slots[i]] > now) and charges_of(engine, ability, rows[i]) == 0:
-            refusal = None
-            if explains:
-                refusal = Refusal(Reason.COOLDOWN, ability.name, "")
-                refusal.remaining = time_left(engine, ability, rows[i])[0]
+        if not shared and ready_at[slots[i]] <= now:
+            continue
+        if _charges_in(engine, ability, rows[i], slots[i]):
+            continue
+        if explains:
+            refusal = Refusal(Reason.COOLDOWN, ability.name, "")
+            refusal.remaining = time_left(engine, ability, rows[i])[0]
             attempt.refuse(engine, i, refusal)
+        else:
+            attempt.rule_out(i)
 
 
 def lengths_of(engine: "Engine", attempt: Attempt) -> vec[i64]:

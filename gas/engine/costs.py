@@ -34,8 +34,7 @@ def refuse_unable(engine: "Engine", attempt: Attempt) -> None:
             if attribute.rules[layouts[rows[i]]].present:
                 able = layouts[rows[i]]
             else:
-                lack = Refusal(Reason.MISSING_ATTRIBUTE, ability.name, attribute.name)
-                attempt.refuse(engine, i, lack)
+                attempt.refuse_for(engine, i, Reason.MISSING_ATTRIBUTE, attribute.name)
 
 
 def bill(engine: "Engine", cost: Effect, attempt: Attempt) -> Spec:
@@ -48,12 +47,8 @@ def bill(engine: "Engine", cost: Effect, attempt: Attempt) -> Spec:
         bases = gather_floats(attribute.base.v, spec.rows)
         for modifier in cost.executed:
             if modifier.attribute is attribute:
-                magnitudes, op, gated = (
-                    modifier.magnitude.evaluate(spec),
-                    modifier.op,
-                    modifier.gates,
-                )
-                each, always = index_mask(magnitudes), not gated
+                magnitudes, op = modifier.magnitude.evaluate(spec), modifier.op
+                each, always = index_mask(magnitudes), not modifier.gates
                 for i in range(len(currents)):
                     if always or execution.passes_gates(spec, modifier, i):
                         currents[i] = executed(op, currents[i], magnitudes[i & each])
@@ -79,10 +74,12 @@ def _refuse_short(
         floor = floors[row & index_mask(floors)]
         by_base = is_finite(floor) and bases[i] < currents[i]
         floor, left = floor if is_finite(floor) else 0.0, bases[i] if by_base else currents[i]
-        if left < floor - TOLERANCE:
-            refusal = None
-            if attempt.explains(engine):
-                had = attribute.base.v[row] if by_base else attribute.current.v[row]
-                refusal = Refusal(Reason.COST, attempt.ability.name, attribute.name)
-                refusal.needed, refusal.available = had - left, had - floor
+        if left >= floor - TOLERANCE:
+            continue
+        if attempt.explains(engine):
+            had = attribute.base.v[row] if by_base else attribute.current.v[row]
+            refusal = Refusal(Reason.COST, attempt.ability.name, attribute.name)
+            refusal.needed, refusal.available = had - left, had - floor
             attempt.refuse(engine, i, refusal)
+        else:
+            attempt.rule_out(i)

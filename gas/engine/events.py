@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from gas.engine import activation
+from gas.engine import activation, readiness
 from gas.engine.aim import AT_ENTITY, AT_NOTHING, Aim
 from gas.engine.attempt import Attempt
 from gas.engine.records import Ability, Tag
-from gas.engine.vectors import NIL, int_at
+from gas.engine.vectors import NIL, int_at, nonzero_places
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -56,7 +56,5 @@ def _trigger(engine: "Engine", attempt: Attempt) -> None:
     # An ability answers an event even if whoever caused it has gone since.
     targets = vec[i64]([t if engine.entities.row_of(t) else NIL for t in attempt.aim.targets])
     attempt.aim = Aim(vec[i64]([AT_ENTITY if t else AT_NOTHING for t in targets]), targets)
-    holders = vec[i64](
-        [i for i in range(len(rows)) if activation.best_grant(engine, ability, rows[i])]
-    )
+    holders = nonzero_places(readiness.best_grants(engine, ability, rows))
     activation.activate(engine, attempt.select(holders), False)

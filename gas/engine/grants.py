@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from gas.engine import activation, runs
+from gas.engine import activation, readiness, runs
 from gas.engine.aim import NO_AIM
 from gas.engine.attempt import Attempt
 from gas.engine.captures import NOTHING_GIVEN
 from gas.engine.records import KEEP_GRANT, OVERLAP, REVOKE_NOW, Ability, Grant, Tag
-from gas.engine.vectors import NIL, NOBODY, gather_ints, nonzero_at
+from gas.engine.vectors import NIL, NOBODY, gather_ints, nonzero_at, nonzero_places
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -145,11 +145,11 @@ def _is_kept(ability: Ability, row: i64) -> bool:
 
 
 def _is_eligible(ability: Ability, row: i64) -> bool:
-    return _is_kept(ability, row) and activation.tag_refusal(ability, row) is None
+    return _is_kept(ability, row) and readiness.tags_allow(ability, row)
 
 
 def _start_granted(engine: "Engine", ability: Ability, rows: vec[i64]) -> None:
-    holders = vec[i64]([row for row in rows if activation.best_grant(engine, ability, row)])
+    holders = gather_ints(rows, nonzero_places(readiness.best_grants(engine, ability, rows)))
     activation.activate(engine, Attempt(ability, holders, NO_AIM, NOTHING_GIVEN), True)
 
 

@@ -64,10 +64,17 @@ def execute_now(engine: "Engine", effect: Effect, slots: vec[i64]) -> None:
 
 def settle(engine: "Engine", effect: Effect, slots: vec[i64]) -> None:
     """Pay what the effects' rates have accrued so far. No entity may have two of them."""
-    if effect.rates:
+    if effect.rates and (effect.live_inputs or _any_unsettled(engine, slots)):
         accruals: list[Accrual] = []
         _execute(engine, effect, slots, accruals, False)
         _pay(engine, accruals)
+
+
+def _any_unsettled(engine: "Engine", slots: vec[i64]) -> bool:
+    for slot in slots:
+        if engine.effects.settled_at.v[slot] != engine.now:
+            return True
+    return False
 
 
 def _execute(

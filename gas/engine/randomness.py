@@ -49,3 +49,7 @@ def roll(engine: "Engine", rows: vec[i64], dice: i64, sides: i64) -> vec[float]:
         for _ in range(dice):
             sums[i] += float(i64(draw(engine, rows[i]) * float(sides)) + 1)
     return sums
+
+
+def draws(engine: "Engine", rows: vec[i64]) -> vec[float]:
+    return vec[float]([draw(engine, row) for row in rows])

@@ -9,7 +9,8 @@ from mypy_extensions import i64
 
 from gas.engine.columns import DERIVED, CountColumn, FloatColumn
 from gas.engine.tables import Entities
-from gas.engine.vectors import NIL, TOLERANCE, float_at
+from gas.engine.vectors import NIL, TOLERANCE
+from gas.refusal import Reason
 
 if TYPE_CHECKING:
     from gas.engine.aim import Targeting
@@ -128,10 +129,12 @@ class Rule:
         self.follows_base = True
 
     def minimum(self, row: i64) -> float:
-        return float_at(self.minimums(), row)
+        column = self.low_column
+        return self.lows[0] if column is None else column.v[row]
 
     def maximum(self, row: i64) -> float:
-        return float_at(self.maximums(), row)
+        column = self.high_column
+        return self.highs[0] if column is None else column.v[row]
 
     def limit(self, row: i64, value: float) -> float:
         return clamped(value, self.minimum(row), self.maximum(row))
@@ -392,6 +395,23 @@ ENDLESS: Final = 4
 
 
 @final
+class Gate:
+    """A count, of a tag or of the blocks on one, that must be there or must not."""
+
+    def __init__(self, counts: CountColumn, reason: Reason, name: str) -> None:
+        self.counts = counts
+        self.required = reason is Reason.MISSING_TAG
+        self.reason = reason
+        self.name = name
+
+    def could_stop(self) -> bool:
+        return self.required or self.counts.in_use
+
+    def stops(self, row: i64) -> bool:
+        return (self.counts.get(row) > 0) != self.required
+
+
+@final
 class Ability:
     def __init__(self, name: str, number: i64, definition: Any) -> None:
         self.name = name
@@ -421,8 +441,7 @@ class Ability:
 
         self.tags: list[Tag] = []  # with their ancestors
         self.blockable = True
-        self.required: list[Tag] = []
-        self.blocked: list[Tag] = []
+        self.gates: list[Gate] = []  # in the order that they are asked
         self.source_tags: Query | None = None
         self.target_tags: Query | None = None
         self.owned: list[Tag] = []

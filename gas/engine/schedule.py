@@ -30,7 +30,7 @@ class Members:
         return self.flag.get(row) > 0
 
     def among(self, rows: vec[i64]) -> vec[i64]:
-        return vec[i64]([row for row in rows if self.has(row)]) if self.flag.in_use else NO_INTS
+        return self.flag.nonzero_among(rows)
 
     def use(self) -> None:
         self.flag.use()

@@ -7,7 +7,15 @@ from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from gas.engine.columns import DERIVED, Column, FloatColumn, IntColumn
-from gas.engine.vectors import NIL, gather_ints, is_ascending, sorting_order, span, without_repeats
+from gas.engine.vectors import (
+    NIL,
+    gather_ints,
+    is_ascending,
+    sorting_order,
+    span,
+    tidied,
+    without_repeats,
+)
 from gas.errors import GasError
 
 ROW_BITS: Final = 24
@@ -74,6 +82,7 @@ class Table:
         slots = span(self.size - reused, self.size - reused + count)
         self.size += count - reused
         self.take_free(slots, reused)
+        slots = tidied(slots)
         self.occupy(slots)
         return slots
 
@@ -106,7 +115,7 @@ class Table:
 
     def reclaim(self) -> None:
         """Clear the slots that have ended, for reuse."""
-        slots = self.retired
+        slots = tidied(self.retired)
         self.retired = vec[i64]()
         for column in self.used:
             column.clear(slots)
@@ -208,7 +217,10 @@ class Entities(Table):
         return row if row < self.size and self.id.v[row] == entity and self.token.v[row] else NIL
 
     def rows_of(self, entities: vec[i64]) -> vec[i64]:
-        return vec[i64]([self.row_of(entity) for entity in entities])
+        rows = vec[i64]([0] * len(entities))
+        for i in range(len(entities)):
+            rows[i] = self.row_of(entities[i])
+        return rows
 
     def next_serial(self, row: i64) -> i64:
         """A number that nothing else of this entity's has had. Later things get higher ones."""
@@ -282,19 +294,20 @@ class Pool(Table):
         self.free_count: i64 = 0
 
     def take_free(self, slots: vec[i64], count: i64) -> None:
-        self.free_count -= count
-        free, start = self.free, self.free_count
+        free, last = self.free, self.free_count - 1
         for i in range(count):
-            slots[i] = free[start + i]
+            slots[i] = free[last - i]
+        self.free_count -= count
 
     def give_free(self, slots: vec[i64]) -> None:
         missing = self.free_count + len(slots) - len(self.free)
         if missing > 0:
             self.free = extend(self.free, vec[i64]([0] * missing))
-        free, start = self.free, self.free_count
-        for i in range(len(slots)):
-            free[start + i] = slots[i]
+        # The lowest goes on top, so a crowd that replaces another gets its slots, in their order.
         self.free_count += len(slots)
+        free, last = self.free, self.free_count - 1
+        for i in range(len(slots)):
+            free[last - i] = slots[i]
 
     def free_list(self) -> vec[i64]:
         return self.free[: self.free_count]

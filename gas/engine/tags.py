@@ -3,12 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING, final
 
-from librt.vecs import append, vec
-from mypy_extensions import i32, i64
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from gas.engine import grants, lifetime, runs
 from gas.engine.records import Tag
-from gas.engine.vectors import float_at
+from gas.engine.vectors import NIL, float_at
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -37,8 +37,7 @@ def count(
         if channels.tag_count_changed.listening:
             engine.report.tag_changed(channels.tag_count_changed, own, rows)
         if is_watched(engine, own):
-            totals, edge = own.total.v, i32(1 if change > 0 else 0)
-            flipped = vec[i64]([row for row in rows if totals[row] == edge])
+            flipped = own.total.those_at(rows, 1 if change > 0 else 0)
             if len(flipped):
                 flips = Flip(own, flipped, flips)
                 if channels.tag_changed.listening:
@@ -93,27 +92,26 @@ def add_loose(engine: "Engine", tag: Tag, rows: vec[i64]) -> None:
 
 
 def remove_loose(engine: "Engine", tag: Tag, rows: vec[i64]) -> None:
-    holders = vec[i64]([row for row in rows if tag.loose.get(row) > 0])
+    holders = tag.loose.nonzero_among(rows)
     tag.loose.add(holders, -1)
     change(engine, tag, holders, -1)
 
 
 def set_loose(engine: "Engine", tag: Tag, rows: vec[i64], wanted: vec[float]) -> None:
     """Make each row's loose count 1 or 0. `wanted` has an item for each row, or one for all."""
-    gaining, losing = vec[i64](), vec[i64]()
-    for i in range(len(rows)):
-        row, target = rows[i], i64(1 if float_at(wanted, i) != 0.0 else 0)
-        loose = tag.loose.get(row)
-        if loose < target and engine.entities.token.v[row]:
-            gaining = append(gaining, row)
-        elif loose > target:
-            for _ in range(loose - target - 1):
-                remove_loose(engine, tag, vec[i64]([row]))
-            losing = append(losing, row)
-    if len(gaining):
-        add_loose(engine, tag, gaining)
-    if len(losing):
-        remove_loose(engine, tag, losing)
+    gaining, losing = vec[i64]([0] * len(rows)), vec[i64]([0] * len(rows))
+    gained, lost, tokens = NIL, NIL, engine.entities.token.v
+    for i in range(len(rows)):  # with no branch on what is wanted, which is often as good as random
+        row, target = rows[i], i64(float_at(wanted, i) != 0.0)
+        while tag.loose.get(row) > 1:
+            remove_loose(engine, tag, vec[i64]([row]))
+        loose, gaining[gained], losing[lost] = tag.loose.get(row), row, row
+        gained += i64(loose < target) & i64(tokens[row] != 0)
+        lost += i64(loose > target)
+    if gained:
+        add_loose(engine, tag, gaining[:gained])
+    if lost:
+        remove_loose(engine, tag, losing[:lost])
 
 
 def block(engine: "Engine", tags: list[Tag], rows: vec[i64], by: i64) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Final
 
 import numpy as np
 import numpy.typing as npt
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.errors import GasError
@@ -52,6 +52,15 @@ def gather_ints(values: vec[i64], indices: vec[i64]) -> vec[i64]:
     return gathered
 
 
+def gather_shared(values: vec[float], indices: vec[i64]) -> vec[float]:
+    """`gather_floats`, but just one item if they are all alike, as levels mostly are."""
+    first = values[indices[0]] if len(indices) else 1.0
+    for index in indices:
+        if values[index] != first:
+            return gather_floats(values, indices)
+    return ONE if first == 1.0 else vec[float]([first])
+
+
 def pick_floats(values: vec[float], indices: vec[i64]) -> vec[float]:
     """The items at `indices`, of a vector that may be shared by every row."""
     return gather_floats(values, indices) if len(values) > 1 else values
@@ -73,12 +82,36 @@ def nonzero_at(values: vec[i64], indices: vec[i64]) -> vec[i64]:
     """Those of `indices` at which `values` is not 0."""
     for first_zero in range(len(indices)):
         if values[indices[first_zero]] == 0:
-            kept = indices[:first_zero]
+            kept, count = indices[:], first_zero
             for i in range(first_zero + 1, len(indices)):
-                if values[indices[i]] != 0:
-                    kept = append(kept, indices[i])
-            return kept
+                kept[count] = indices[i]
+                count += i64(values[indices[i]] != 0)
+            return kept[:count]
     return indices
+
+
+def nonzero_places(values: vec[i64]) -> vec[i64]:
+    places, count = vec[i64]([0] * len(values)), NIL
+    for i in range(len(values)):  # with no branch to mispredict
+        places[count] = i
+        count += i64(values[i] != 0)
+    return places if count == len(places) else places[:count]
+
+
+def places_with(values: vec[i64], wanted: i64) -> vec[i64]:
+    places, count = vec[i64]([0] * len(values)), NIL
+    for i in range(len(values)):
+        places[count] = i
+        count += i64(values[i] == wanted)
+    return places if count == len(places) else places[:count]
+
+
+def places_of(truths: vec[bool], wanted: bool) -> vec[i64]:
+    places, count = vec[i64]([0] * len(truths)), NIL
+    for i in range(len(truths)):
+        places[count] = i
+        count += i64(truths[i] == wanted)
+    return places if count == len(places) else places[:count]
 
 
 def is_ascending(keys: vec[i64]) -> bool:
@@ -101,6 +134,13 @@ def without_repeats(items: vec[i64]) -> vec[i64]:
 def sorting_order(keys: vec[i64]) -> vec[i64]:
     """The indices that sort `keys`, with equal keys left in order."""
     return vec[i64](int_array(keys).argsort(kind="stable").astype(np.int64, copy=False))
+
+
+def tidied(slots: vec[i64]) -> vec[i64]:
+    """Slots whose order is free, in the one that memory reads quickest, if there are many."""
+    if len(slots) < 64 or is_ascending(slots):
+        return slots
+    return vec[i64](np.sort(int_array(slots)))
 
 
 def is_finite(value: float) -> bool:
@@ -130,12 +170,12 @@ def to_ints(values: Any) -> vec[i64]:
     return vec[i64](np.ascontiguousarray(values, np.int64))
 
 
-def to_indices(index: Any, count: i64) -> vec[i64]:
-    """The positions that a numpy index picks."""
+def picked(values: vec[i64], index: Any) -> vec[i64]:
+    """The items that a caller's numpy index picks."""
     try:
-        return to_ints(np.arange(count)[index].ravel())
+        return to_ints(int_array(values)[index].ravel())
     except (IndexError, TypeError, ValueError) as error:
-        raise GasError(f"that index does not fit {count} rows: {error}") from None
+        raise GasError(f"that index does not fit {len(values)} rows: {error}") from None
 
 
 def to_number(value: object, what: str) -> float:

@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from gas import events
 from gas.component import component_in
-from gas.engine import activation, application, runs
+from gas.engine import application, readiness, runs
 from gas.engine.channels import Channel
 from gas.engine.timers import SHORTEST_SECONDS, to_seconds, to_units
 from gas.engine.vectors import TOLERANCE
@@ -193,7 +193,7 @@ def _wake(engine: "Engine", slot: i64, event: Any) -> None:
         ability = engine.ability_numbered(engine.runs.ability.v[run[0]])
         attempt = runs.stored_attempt(engine, ability, run)
         attempt.aim = event.entity.aim_of(event.target, 1)
-        activation.refuse_bad_aims(engine, attempt)
+        readiness.refuse_bad_aims(engine, attempt)
         if attempt.is_refused(0):
             return
         engine.runs.aim.store(run, attempt.aim)

@@ -130,9 +130,10 @@ class Arenas:
             for i in range(groups[name].count)
         ]
         sides = np.concatenate([np.full(groups[n].count, side_of[n]) for n in self._seats])
-        self.by_side = np.argsort(sides, stable=True)
-        found, self.side_starts = np.unique(sides[self.by_side], return_index=True)
-        self.agent_sides = np.searchsorted(found, sides[:agents])
+        found, places = np.unique(sides, return_inverse=True)
+        self.sides = [np.flatnonzero(sides == side) for side in found]
+        """The seats of each side."""
+        self.agent_sides = places[:agents]
         hostile = sides[:agents, None] != sides
         self.enemies = np.argsort(~hostile, axis=1, stable=True)[:, : hostile.sum(axis=1).max()]
         """For each agent of an arena, its enemies' seats; then padding, where not `are_enemies`."""
@@ -197,7 +198,7 @@ class Arenas:
         self.ticks[arenas], self.ended[arenas] = 0, False
         self.everybody: Crowd = world.crowd(self.ids.ravel())
         for squad in self.squads:
-            squad.crowd = world.crowd(self.ids.ravel()[squad.rows])
+            squad.crowd = self.everybody[squad.rows]
 
     @property
     def agents(self) -> Crowd:
@@ -238,10 +239,10 @@ class Arenas:
                 squad.crowd.set_tag(settings["sprint"].request_tag, table.sprint[chosen])
         for squad, targets in zip(self.squads, view.squad_targets, strict=True):
             wanted = table.ability[actions[squad.rows]]
-            for column in squad.columns:
-                ready = np.flatnonzero((wanted == column) & view.usable[squad.rows, column])
-                if len(ready):
-                    squad.crowd[ready].activate_each([table.abilities[column]], 0, targets[ready])
+            choice = np.full(len(wanted), -1)
+            for place, column in enumerate(squad.columns, 1):
+                choice += place * ((wanted == column) & view.usable[squad.rows, column])
+            squad.crowd.activate_each([table.abilities[c] for c in squad.columns], choice, targets)
 
     def action_masks(self) -> npt.NDArray[np.int8]:
         """A row for each agent, with 1 for each action whose ability would start now."""

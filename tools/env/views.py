@@ -52,8 +52,7 @@ class View:
         for squad, targets in zip(arenas.squads, self.squad_targets, strict=True):
             usable = squad.crowd.usable([abilities[column] for column in squad.columns], targets)
             self.usable.T[squad.columns, squad.rows] = usable.T
-        sides = self._living[arenas.by_side]
-        self.sides_left = np.logical_or.reduceat(sides, arenas.side_starts, axis=0)
+        self.sides_left = np.array([self._living[seats].any(axis=0) for seats in arenas.sides])
         """By side and arena."""
 
     def _read(self, column: Column) -> FloatArray:
@@ -78,8 +77,8 @@ class View:
         for members, is_enemy in zip(enemies.T, self.arenas.are_enemies.T, strict=True):
             gaps = (x[members] - x[own]) ** 2 + (y[members] - y[own]) ** 2
             closer = (gaps < least) & self._living[members] & is_enemy[:, None]
-            least = np.where(closer, gaps, least)
-            nearest = np.where(closer, members[:, None] * count + arena, nearest)
+            np.copyto(least, gaps, where=closer)
+            np.copyto(nearest, members[:, None] * count + arena, where=closer)
         return nearest.ravel(), (least < np.inf).ravel()
 
     def _of_target(self, values: FloatArray) -> FloatArray:
@@ -176,8 +175,8 @@ def usual_observations(view: View) -> npt.NDArray[np.float32]:
         *(view.share(pool) for pool in view.arenas.agent_pools),
         *view.usable.T,
     ]
-    observations = np.array(columns, np.float32)
-    return np.ascontiguousarray(observations.clip(-BOUND, BOUND, out=observations).T)
+    observations = np.stack(columns, axis=1, dtype=np.float32)
+    return observations.clip(-BOUND, BOUND, out=observations)
 
 
 def usual_rewards(view: View) -> FloatArray:
