@@ -1,13 +1,12 @@
 """Auras, targeting and distance matching, in nanoseconds for each entity."""
 
 import numpy as np
-from harness import best, check, timed, workload
+from harness import SIZES, best, check, timed, workload
 
 from gas import Point, World
 from gas.data import load
 from gas.movement import CrowdDistanceMatcher, CrowdMovement, Trigger
 
-SIZES = (1, 10_000, 100_000)
 CASTS = 5
 ATTACKS = ["Melee", "Blast", "Seek", "Nova", "Cleave", "Chain"]
 

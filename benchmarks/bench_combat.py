@@ -1,12 +1,11 @@
 """Stock combat, in nanoseconds for each entity."""
 
 import numpy as np
-from harness import best, check, workload
+from harness import SIZES, best, check, workload
 
 from gas import World
 from gas.data import load
 
-SIZES = (1, 10_000, 100_000)
 HITS = 10
 LIBRARY = load(
     {

@@ -4,12 +4,11 @@ import tracemalloc
 
 import numpy as np
 from arena import DEFINITIONS, LIBRARY, Windup, arena
-from harness import best, check, timed, workload
+from harness import SIZES, best, check, timed, workload
 
 from gas import Attribute, AttributeSet, World
 from gas.data import load
 
-WIDE = (1, 100, 10_000, 1_000_000)
 EXTRA = {
     "effects": {
         "Timed": {
@@ -58,10 +57,10 @@ def hits(crowd, source=None):
     return figure
 
 
-workload("hit, by size", WIDE)(lambda size: hits(*arena(size)[1:]))
+workload("hit, by size", SIZES)(lambda size: hits(*arena(size)[1:]))
 
 
-@workload("buff_round, by size", WIDE)
+@workload("buff_round, by size", SIZES)
 def buff_round(size):
     world, crowd, _ = arena(size)
     figure = best(lambda: (crowd.apply("BenchHaste"), world.step(61)), 3) / size
@@ -69,7 +68,7 @@ def buff_round(size):
     return figure
 
 
-@workload("cast_round, by size", WIDE)
+@workload("cast_round, by size", SIZES)
 def cast_round(size):
     world, crowd, _ = arena(size, "Caster")
     figure = best(lambda: (crowd.activate("BenchCast"), world.step(61)), 3) / size
@@ -86,13 +85,13 @@ def idle_tick(size):
     return figure
 
 
-@workload("hit, a shuffled tenth", (100_000, 1_000_000))
+@workload("hit, a shuffled tenth", (10_000, 100_000, 1_000_000, 10_000_000))
 def scattered(size):
     crowd = arena(size)[1]
     return hits(crowd[np.random.default_rng(0).permutation(size)[: size // 10]])
 
 
-@workload("hit, listeners on ten")
+@workload("hit, listeners on ten", SIZES[1:])
 def listened(size):
     world, crowd, _ = arena(size)
     heard = []
@@ -103,17 +102,17 @@ def listened(size):
     return figure
 
 
-@workload("hit, others are hooked")
+@workload("hit, others are hooked", SIZES[1:])
 def beside_hooks(size):
     world, crowd = mixed(size)
     world.spawn_many("Hooked", 10)
     return hits(crowd)
 
 
-workload("hit, hooked", (1_000, 10_000))(lambda size: hits(World(MIXED).spawn_many("Hooked", size)))
+workload("hit, hooked", SIZES[:-1])(lambda size: hits(World(MIXED).spawn_many("Hooked", size)))
 
 
-@workload("buff_round, a duration each")
+@workload("buff_round, a duration each", SIZES)
 def durations(size):
     world, crowd = mixed(size)
     seconds = {"Data.Seconds": np.random.default_rng(0).uniform(0.1, 1, size)}
@@ -122,7 +121,7 @@ def durations(size):
     return figure
 
 
-@workload("live capture, per follower")
+@workload("live capture, per follower", SIZES)
 def followers(size):
     world, crowd = mixed(size)
     leader = world.spawn("Unit")
@@ -203,7 +202,7 @@ def churning(size):
     return world, living
 
 
-@workload("churn, per replaced entity", (100, 10_000, 100_000))
+@workload("churn, per replaced entity", SIZES[1:])
 def churn_time(size):
     world, living = churning(size)
     figure = timed(lambda: churn(world, living, 10)) / size

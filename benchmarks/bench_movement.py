@@ -3,14 +3,13 @@
 import statistics
 
 import numpy as np
-from harness import best, check, timed, workload
+from harness import SIZES, best, check, timed, workload
 
 import gas
 from gas import World
 from gas.data import load
 from gas.movement import CharacterMovementComponent, CrowdMovement, Movement, MovementState, Terrain
 
-SIZES = (1, 10_000, 100_000)
 TICKS = 30
 """Five stamina periods."""
 
@@ -54,7 +53,7 @@ def running(size, archetype="Runner", terrain=None):
 
 
 def per_character_tick(world, size, before=None):
-    return best(lambda: world.step(TICKS), before=before) / TICKS / size
+    return best(lambda: world.step(TICKS), 2 if size > 100_000 else 6, before) / TICKS / size
 
 
 def check_speeds(movers, sprint, walk):

@@ -3,13 +3,12 @@
 import math
 
 import numpy as np
-from harness import best, check, workload
+from harness import SIZES, best, check, workload
 
 from gas import World
 from gas.data import load
 from gas.movement import CrowdMovement, Movement, Space, Terrain
 
-SIZES = (1, 10_000, 100_000)
 SPACING = 150
 """One unit to a square of this side."""
 LIBRARY = load({"archetypes": {"Unit": {"movement": True, "combat": True}}})

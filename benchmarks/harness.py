@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 REFERENCE_LOOP_NS = 17.7
 """One pass of `calibrate`'s loop on the machine where the targets were set."""
 
+SIZES = (1, 100, 10_000, 100_000, 1_000_000)
+
 WORKLOADS = []
 
 
@@ -20,6 +22,11 @@ class Workload:
     """By size. In `unit`, on the reference machine."""
     scales: bool = True
     """Whether the figure is a time, which the calibration scales."""
+
+    @property
+    def is_for_each(self):
+        """Figures in the smallest units are for each item of the size; others are for the whole."""
+        return self.unit in ("ns", "bytes")
 
 
 def workload(name, sizes=(10_000, 100_000), unit="ns", target=None, scales=True):

@@ -6,6 +6,7 @@ Peers and targets are scaled to this machine by a calibration loop. Install a co
 import argparse
 import importlib
 import json
+import math
 import re
 from pathlib import Path
 
@@ -25,21 +26,34 @@ HEADINGS = (
     "x best peer",
     "target",
     "of target",
+    "x for 10x",
 )
-ROW = "{:<46}{:>10}{:>14} {:<8}{:>9}{:>9}{:>12}{:>11}{:>10}"
+ROW = "{:<46}{:>10}{:>14} {:<8}{:>9}{:>9}{:>12}{:>11}{:>10}{:>11}"
+MOST_GROWTH = 15
+"""Ten times the size should cost at most this many times as much."""
 
 
-def measure(work, size, loop_ns):
+def growth(work, smaller, size, figure):
+    """How the whole cost grew since the last size, for each tenfold step."""
+    if smaller is None or min(figure, smaller["figure"]) <= 0:
+        return None
+    steps = math.log10(size / smaller["size"])
+    return (figure / smaller["figure"]) ** (1 / steps) * (10 if work.is_for_each else 1)
+
+
+def measure(work, size, loop_ns, smaller):
     """One workload's figure, with the peers' and the target as they would be on this machine."""
 
     def here(value, their_loop_ns):
         return value and value * (loop_ns / their_loop_ns if work.scales else 1)
 
     peers = PEERS["figures"].get(work.name, {}).get(str(size), {})
+    figure = work.run(size)
     return {
         "workload": work.name,
         "size": size,
-        "figure": work.run(size),
+        "figure": figure,
+        "growth": growth(work, smaller, size, figure),
         "unit": work.unit,
         "peers": {name: here(value, PEERS["loop_ns"]) for name, value in peers.items()},
         "target": here(work.target.get(size), REFERENCE_LOOP_NS),
@@ -62,7 +76,18 @@ def as_row(result):
         f"{min(peers.values()) / figure:.1f}" if peers else "",
         number(target),
         f"{figure / target:.0%}" if target else "",
+        number(result["growth"]),
     ).rstrip()
+
+
+def print_shortfalls(results):
+    for title, falls_short in (
+        ("Over its target", lambda r: r["target"] and r["figure"] > r["target"]),
+        ("Under twice a peer", lambda r: any(p < 2 * r["figure"] for p in r["peers"].values())),
+        (f"Over {MOST_GROWTH}x for 10x", lambda r: (r["growth"] or 0) > MOST_GROWTH),
+    ):
+        rows = [as_row(result) for result in results if falls_short(result)]
+        print(f"\n{title}: {len(rows)} of {len(results)} figures", *rows, sep="\n")
 
 
 def main():
@@ -79,14 +104,17 @@ def main():
     print(f"{loop_ns / REFERENCE_LOOP_NS:.2f} times what it took where the targets were set.\n")
     print(ROW.format(*HEADINGS))
     results = []
-    for work in WORKLOADS:
-        for size in work.sizes if re.search(options.pattern, work.name) else ():
-            if size <= options.largest:
-                results.append(measure(work, size, loop_ns))
-                print(as_row(results[-1]), flush=True)
-    if options.save:
-        saved = {"compiled": gas.COMPILED, "loop_ns": loop_ns, "results": results}
-        options.save.write_text(json.dumps(saved, indent=1), encoding="utf-8")
+    try:
+        for work in (work for work in WORKLOADS if re.search(options.pattern, work.name)):
+            result = None
+            for size in (size for size in work.sizes if size <= options.largest):
+                results.append(result := measure(work, size, loop_ns, result))
+                print(as_row(result), flush=True)
+    finally:  # an interrupted run keeps what it has
+        if options.save:
+            saved = {"compiled": gas.COMPILED, "loop_ns": loop_ns, "results": results}
+            options.save.write_text(json.dumps(saved, indent=1), encoding="utf-8")
+    print_shortfalls(results)
 
 
 if __name__ == "__main__":

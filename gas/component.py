@@ -188,9 +188,8 @@ class AbilitySystemComponent(Controls):
         self.add_options(spec, stacks, context)
         engine.enter()
         try:
-            slot = application.apply(engine, spec, True)[0]
-            name = spec.effect.name
-            return handles.ActiveEffect(engine, name, slot) if slot else self.last_refusal(name)
+            slot, record = application.apply(engine, spec, True)[0], spec.effect
+            return handles.applied(engine, record, slot) if slot else self.last_refusal(record.name)
         finally:
             engine.leave()
 

@@ -142,6 +142,16 @@ class ActiveEffect(Owned):
         return "".join(parts) + (", inhibited" if self.inhibited else "")
 
 
+def applied(engine: "Engine", effect: Effect, slot: i64) -> ActiveEffect:
+    """The handle for an application's result. Those that were over at once are all alike."""
+    if slot > 0:
+        return ActiveEffect(engine, effect.name, slot)
+    if effect.finished is None:
+        effect.finished = ActiveEffect(engine, effect.name, slot)
+    finished: ActiveEffect = effect.finished
+    return finished
+
+
 @final
 class ActiveAbility(Owned):
     """One run of an ability."""

@@ -84,6 +84,11 @@ class Search:
         self.pairs = NO_INTS  # each a question's index, above a row
         self.passed: set[int] | None = None  # pairs that are not to be found again
 
+    def is_choosy(self) -> bool:
+        """Whether `accepts` could say no."""
+        has_tests = self.tags is not None or self.passed is not None or self.sight is not None
+        return has_tests or len(self.axis_x) > 0
+
     def accepts(self, i: i64, row: i64, dx: float, dy: float) -> bool:
         """Whether an entity is new, has the tags, lies in the cone and is in sight."""
         tags, passed, sight = self.tags, self.passed, self.sight
@@ -183,8 +188,7 @@ class Grid:
         """Answer some of the questions, looking no further than `reach`."""
         per_cell, mask, starts = 1.0 / self.cell, self.mask, self.starts
         labels, places, pairs, hidden = self.labels, self.places, search.pairs, search.hidden
-        is_choosy = len(search.axis_x) > 0 or search.tags is not None or search.passed is not None
-        is_choosy = is_choosy or search.sight is not None
+        is_choosy = search.is_choosy()
         team, searched, wanted = i64(-1), NIL, NIL
         for i in asking:
             x, y, radius = search.x[i], search.y[i], min(float_at(search.radius, i), reach)

@@ -142,9 +142,10 @@ class BrainSystem(System):
         self.steering.waypoint.clear(rows)
         for mind, group in self._derive(rows):
             ticks = mind.interval / int(engine.tick_length) * mind.staggers
-            draws = float_array(randomness.draws(engine, group))
-            if len(group) >= MANY:
-                draws = draws[::64].repeat(64)[: len(group)]
+            if len(group) < MANY:
+                draws = float_array(randomness.draws(engine, group))
+            else:
+                draws = np.arange(len(group)) / len(group)
             waits = (draws * ticks).astype(np.int64) * engine.tick_length
             self.thinking.thinks_at.write(group, engine.now + waits)
 

@@ -88,6 +88,7 @@ class MindBuilder:
         quarry = Quarry(given.who, self.given.sight if given.within is None else given.within)
         quarry.relation = RELATIONS[SEARCHES.get(given.who, "anyone")]
         quarry.tags = self.engine.catalog.requirement(given.tags)
+        quarry.in_sight = given.in_sight
         if (ranking := given.lowest or given.highest) is not None:
             quarry.ranking, quarry.sign = self.engine.attribute(ranking), 1 if given.lowest else -1
         return self._quarries.setdefault(repr(given), quarry)

@@ -32,6 +32,7 @@ class Quarry:
         self.radius = radius
         self.relation: i64 = 0
         self.tags: Query | None = None
+        self.in_sight = False
         self.ranking: Attribute | None = None  # with none, the nearest is best
         self.sign = 1.0  # -1 if the highest is best
 

@@ -37,6 +37,7 @@ class Senses:
             return self.rows if quarry.is_entity else vec[i64]([0] * len(self.rows))
         if quarry not in self._targets:
             search = self._search(quarry.radius, quarry.relation, quarry.tags)
+            search.sight = self.space.sight() if quarry.in_sight else None
             ranking = quarry.ranking
             self._targets[quarry] = (
                 self._nearest(search) if ranking is None else self._best(search, ranking, quarry)
@@ -52,13 +53,14 @@ class Senses:
         """An old target is kept unless another is nearer by the commitment."""
         kept = self.engine.entities.rows_of(gather_ints(self.steering.target.v, self.rows))
         distances, teams = self._distances_to(kept), gather_ints(self.space.teams.v, kept)
-        tags, hidden, sight = search.tags, search.hidden, search.radius[0]
+        hidden, sight, is_choosy = search.hidden, search.radius[0], search.is_choosy()
         search.radius, share = vec[float]([sight] * len(kept)), 1.0 / (1.0 + self.commitment)
         for i in range(len(kept)):
             row = kept[i]
             fits = row != 0 and row != self.rows[i] and distances[i] <= sight
             fits = fits and is_related(search.relation, search.teams[i], teams[i])
-            if fits and not (len(hidden) and hidden[row]) and (tags is None or tags.matches(row)):
+            fits = fits and not (len(hidden) and hidden[row])
+            if fits and (not is_choosy or search.accepts(i, row, 0.0, 0.0)):  # it has no cone
                 search.radius[i] = distances[i] * share
             else:
                 kept[i] = 0

@@ -115,9 +115,9 @@ def key_of(modifier: Modifier, slot: i64) -> i64:
 
 def _fold_of(engine: "Engine", attribute: Attribute, row: i64) -> Fold | None:
     fold = attribute.folds.get(row)
-    if fold is None or fold.version != engine.entities.version:
+    if fold is None or fold.epoch != engine.entities.epoch():
         return None
-    return fold if engine.effects.token.v[fold.slot] else None
+    return fold if engine.effects.token.v[fold.slot] == fold.token else None
 
 
 def aggregate(
@@ -174,7 +174,8 @@ def aggregate(
                 modifier = modifier.sibling
             slot = pool.next.v[slot]
         if remembers and last_counted:
-            kept = attribute.folds[row] = Fold(engine.entities.version, last_counted, next_channel)
+            epoch, token = engine.entities.epoch(), pool.token.v[last_counted]
+            kept = attribute.folds[row] = Fold(epoch, last_counted, token, next_channel)
             kept.terms = added, multiplier, divisor, compound, added_last
             kept.override = override, priority, override_since
         value = (value + added) * multiplier

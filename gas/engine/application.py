@@ -68,7 +68,7 @@ def _apply_run(engine: "Engine", spec: Spec, results: vec[i64]) -> None:
             refuse(engine, spec, 0, Refusal(Reason.CONDITION, effect.name, name))
             return
     if effect.instant:
-        magnitudes = execution.all_magnitudes(spec, effect.executed, False)
+        magnitudes = execution.executed_magnitudes(spec, False)
     else:
         magnitudes = NO_VALUES
         _prepare_lasting(engine, spec)
@@ -76,7 +76,7 @@ def _apply_run(engine: "Engine", spec: Spec, results: vec[i64]) -> None:
     if lucky is not spec:
         spec = lucky
         if len(spec.rows) and effect.instant:
-            magnitudes = execution.all_magnitudes(spec, effect.executed, False)
+            magnitudes = execution.executed_magnitudes(spec, False)
     if len(spec.rows) == 0:
         return
     if effect.instant:

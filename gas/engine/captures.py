@@ -221,7 +221,7 @@ def unlink_from_sources(engine: "Engine", slots: vec[i64]) -> None:
     for slot in slots:
         row = engine.entities.row_of(pool.source.v[slot])
         if row and pool.followers.previous.get(slot):
-            pool.followers.unlink(row, slot)
+            pool.followers.unlink_one(row, slot)
 
 
 def refuse_cycles(engine: "Engine", spec: Spec) -> None:

@@ -18,10 +18,12 @@ from gas.engine.vectors import (
     gather_floats,
     gather_ints,
     int_array,
+    int_at,
     nonzero_places,
     to_floats,
     to_ints,
 )
+from gas.errors import GasError
 
 if TYPE_CHECKING:
     from gas.engine.tables import Table
@@ -33,6 +35,13 @@ ENTITY: Final = "entity"  # an entity's id; 0 is none
 HELD: Final = "held"  # the serial of an effect of its owner's, which ends if a patch drops this
 DERIVED: Final = "derived"  # worked out from other columns: in snapshots, but in no save
 # Any other meaning is a section of the library: the number is a position in it plus 1; 0 is none.
+
+
+def _one_or_each(values: Any, count: i64) -> vec[i64]:
+    numbers = to_ints(values)
+    if len(numbers) != 1 and len(numbers) != count:
+        raise GasError(f"write takes one value or {count} of them, not {len(numbers)}")
+    return numbers
 
 
 class Column:
@@ -169,7 +178,7 @@ class IntColumn(Column):
 
     def write(self, slots: vec[i64], values: Any) -> None:
         self.use()
-        self.put(slots, to_ints(np.broadcast_to(values, len(slots))))
+        self.put(slots, _one_or_each(values, len(slots)))
 
     def default_value(self) -> Any:
         return self.default
@@ -232,9 +241,9 @@ class CountColumn(Column):
 
     def write(self, slots: vec[i64], values: Any) -> None:
         self.use()
-        counts = to_ints(np.broadcast_to(values, len(slots)))
+        counts = _one_or_each(values, len(slots))
         for i in range(len(slots)):
-            self.v[slots[i]] = i32(counts[i])
+            self.v[slots[i]] = i32(int_at(counts, i))
 
     def default_value(self) -> Any:
         return 0

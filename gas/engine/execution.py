@@ -6,7 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine import application, attributes
-from gas.engine.magnitudes import stacked
+from gas.engine.magnitudes import Constant, stacked
 from gas.engine.records import Modifier
 from gas.engine.spec import ONE_STACK, Spec
 from gas.engine.vectors import NO_INTS, float_at, int_at, pick_floats, span
@@ -30,6 +30,17 @@ def all_magnitudes(spec: Spec, modifiers: list[Modifier], scales: bool) -> vec[v
     magnitudes = vec[vec[float]](capacity=len(modifiers))
     for modifier in modifiers:
         magnitudes = append(magnitudes, magnitudes_of(spec, modifier, scales))
+    return magnitudes
+
+
+def executed_magnitudes(spec: Spec, scales: bool) -> vec[vec[float]]:
+    """`all_magnitudes`, of the effect's own modifiers."""
+    effect = spec.effect
+    if len(effect.constants) and not scales:
+        return effect.constants
+    magnitudes = all_magnitudes(spec, effect.executed, scales)
+    if not scales and all(isinstance(each.magnitude, Constant) for each in effect.executed):
+        effect.constants = magnitudes
     return magnitudes
 
 

@@ -255,14 +255,20 @@ def end_unseen(engine: "Engine", slots: vec[i64]) -> None:
         discard(engine, engine.effect_in(alike[0]), alike)
 
 
-def expire(engine: "Engine", slots: vec[i64]) -> None:
+def all_end_unseen(engine: "Engine", slots: vec[i64]) -> bool:
     numbers, unseen = engine.effects.effect.v, NIL
     for slot in slots:
         if numbers[slot] != unseen and not ends_unseen(engine, engine.effect_in(slot)):
-            _expire_in_order(engine, slots)
-            return
+            return False
         unseen = numbers[slot]
-    end_unseen(engine, slots)
+    return True
+
+
+def expire(engine: "Engine", slots: vec[i64]) -> None:
+    if all_end_unseen(engine, slots):
+        end_unseen(engine, slots)
+    else:
+        _expire_in_order(engine, slots)
 
 
 def _expire_in_order(engine: "Engine", slots: vec[i64]) -> None:

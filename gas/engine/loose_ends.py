@@ -12,7 +12,7 @@ from mypy_extensions import i64
 
 from gas.engine import lifetime
 from gas.engine.timers import NEVER, Bucket
-from gas.engine.vectors import NO_INTS, NOBODY, gather_ints, sorting_order
+from gas.engine.vectors import NO_INTS, NOBODY, gather_ints, nonzero_at, sorting_order
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -63,9 +63,25 @@ class LooseEnds:
             self._entries -= len(slots)
             due, end = engine.expiry_timer.due, (engine.tick + 1) * engine.tick_length
             slots = vec[i64]([slot for slot in slots if engine.now < due.get(slot) <= end])
+            slots = nonzero_at(engine.effects.token.v, slots)
+            if all(timer.next_due >= end for timer in engine.timers):
+                slots = self._end_before(slots, end)
             self._slots = gather_ints(slots, sorting_order(gather_ints(due.v, slots)))
             self._dues = gather_ints(due.v, self._slots)
             self._move_to(0)
+
+    def _end_before(self, slots: vec[i64], end: i64) -> vec[i64]:
+        """With nothing else in the tick, they need no sorting by time. Returns those left."""
+        if not lifetime.all_end_unseen(self.engine, slots):
+            return slots
+        dues = self.engine.expiry_timer.due.v
+        left = vec[i64]([slot for slot in slots if dues[slot] == end])
+        self._end(vec[i64]([slot for slot in slots if dues[slot] < end]) if len(left) else slots)
+        return left
+
+    def _end(self, slots: vec[i64]) -> None:
+        with self.engine:
+            lifetime.end_unseen(self.engine, self.engine.effects.in_order(slots))
 
     def expire_until(self, time: i64) -> None:
         """End those that are due before `time`. Any that need their own instant get the timer."""
@@ -81,8 +97,7 @@ class LooseEnds:
                     slots = append(slots, slot)
             stop += 1
         self._move_to(stop)
-        with engine:
-            lifetime.end_unseen(engine, engine.effects.in_order(slots))
+        self._end(slots)
 
     def _move_to(self, cursor: i64) -> None:
         self._cursor = cursor

@@ -100,7 +100,7 @@ def _execute(
         if effect.rates:
             pool.settled_at.fill(slots, engine.now)
         if whole:
-            magnitudes = execution.all_magnitudes(spec, effect.executed, effect.scales)
+            magnitudes = execution.executed_magnitudes(spec, effect.scales)
             execution.execute(engine, spec, magnitudes)
     except BaseException as error:
         engine.fail(error)

@@ -21,7 +21,7 @@ from gas.engine import (
 )
 from gas.engine.aggregation import rule_of
 from gas.engine.records import OVERRIDE, Archetype, Attribute, Layout, Rule
-from gas.engine.vectors import ONE, ZERO, gather_floats, gather_ints, nonzero_at
+from gas.engine.vectors import NO_INTS, ONE, ZERO, gather_floats, gather_ints, nonzero_at
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -202,8 +202,10 @@ def _disown(engine: "Engine", rows: vec[i64]) -> None:
         ability = engine.ability_numbered(engine.runs.ability.v[slot])
         runs.end(engine, ability, vec[i64]([slot]), True)
     for chain in (engine.effects.followers, engine.waits.watching):
-        for row in rows if chain.head.in_use else rows[:0]:
+        for row in rows if chain.head.in_use else NO_INTS:
             for slot in chain.of(row):
-                chain.unlink(row, slot)
+                chain.unlink_one(row, slot)
+    for row in rows if engine.stack_indexes else NO_INTS:
+        engine.stack_indexes.pop(row, None)
     for pool in engine.pools:
         pool.remove(pool.of_all(rows))

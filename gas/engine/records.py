@@ -207,12 +207,13 @@ class Fold:
     """The terms of the formula for channel 0, as they stood after one of an entity's effects.
 
     Going on from there gives exactly what starting again would, so that a boss's five thousandth
-    modifier costs no more than its first. It is only a cache, and holds for one `version`.
+    modifier costs no more than its first. It is only a cache, and holds for one `epoch`.
     """
 
-    def __init__(self, version: i64, slot: i64, next_channel: i64) -> None:
-        self.version = version
+    def __init__(self, epoch: i64, slot: i64, token: i64, next_channel: i64) -> None:
+        self.epoch = epoch
         self.slot = slot
+        self.token = token
         self.terms = (0.0, 1.0, 1.0, 1.0, 0.0)  # A, M, D, C and F
         self.override = (0.0, NIL, NIL)  # its magnitude, its priority, and when it switched on
         self.next_channel = next_channel
@@ -340,6 +341,7 @@ class Effect:
         self.follows: list[tuple[Input, Attribute]] = []  # what held modifiers read, and change
 
         self.executed: list[Modifier] = []
+        self.constants = vec[vec[float]]()  # their magnitudes, once known never to vary
         self.rates: list[Modifier] = []
         self.held: list[Modifier] = []
         self.held_attributes: list[Attribute] = []
@@ -364,6 +366,7 @@ class Effect:
         self.cancels: list[Tag] = []
         self.cues: list[Tag] = []
         self.persists = False
+        self.finished: Any = None  # the handle for every application that is over at once
 
     def index_held(self) -> None:
         """Let each attribute find this effect's modifiers on it by the effect's number."""

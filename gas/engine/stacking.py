@@ -16,7 +16,8 @@ from gas.engine.records import (
     Stacking,
 )
 from gas.engine.spec import Spec
-from gas.engine.vectors import NIL, gather_ints, int_at, nonzero_at
+from gas.engine.stack_index import find_stacks
+from gas.engine.vectors import gather_ints, int_at, nonzero_at
 from gas.refusal import Reason, Refusal
 
 if TYPE_CHECKING:
@@ -24,14 +25,14 @@ if TYPE_CHECKING:
 
 
 def apply(engine: "Engine", spec: Spec, rules: Stacking, results: vec[i64]) -> None:
-    found = _stacks_to_join(engine, spec, rules)
+    found = find_stacks(engine, spec, rules.by_source)
     if rules.limit and (rules.on_overflow or rules.denies_overflow):
         spec = _overflow(engine, spec, rules, found)
-        found = _stacks_to_join(engine, spec, rules)
+        found = find_stacks(engine, spec, rules.by_source)
     if spec.effect.rates:
         # What has accrued belongs to the old spec. Paying it can end the effect, so look again.
         periods.settle(engine, spec.effect, found)
-        found = _stacks_to_join(engine, spec, rules)
+        found = find_stacks(engine, spec, rules.by_source)
     joining, fresh = vec[i64](capacity=len(found)), vec[i64]()
     for i in range(len(found)):
         if found[i]:
@@ -42,18 +43,6 @@ def apply(engine: "Engine", spec: Spec, rules: Stacking, results: vec[i64]) -> N
         _join(engine, spec.select(joining), rules, gather_ints(found, joining), results)
     if len(fresh):
         application.begin(engine, spec.select(fresh), results)
-
-
-def _stacks_to_join(engine: "Engine", spec: Spec, rules: Stacking) -> vec[i64]:
-    pool, number = engine.effects, spec.effect.number
-    found = pool.find_each(spec.rows, pool.effect, number)
-    numbers, sources, following = pool.effect.v, pool.source.v, pool.next.v
-    for i in range(len(found) if rules.by_source else NIL):
-        slot, source = found[i], int_at(spec.sources, i)
-        while slot and (sources[slot] != source or numbers[slot] != number):
-            slot = following[slot]
-        found[i] = slot
-    return found
 
 
 def _overflow(engine: "Engine", spec: Spec, rules: Stacking, found: vec[i64]) -> Spec:

@@ -14,6 +14,7 @@ from gas.engine.loose_ends import LooseEnds
 from gas.engine.pools import Cooldowns, Effects, Equipment, Grants, Holds, Retries, Runs, Waits
 from gas.engine.records import Ability, Attribute, Effect, Layout, Tag
 from gas.engine.schedule import Phase
+from gas.engine.stack_index import StackIndex
 from gas.engine.tables import Entities, Pool, TableCopy
 from gas.engine.timers import Timer
 from gas.engine.vectors import NIL
@@ -88,6 +89,7 @@ class Engine:
         self.refusal: Refusal | None = None  # the latest
         self.marks = vec[i64]()  # scratch for `batching`
         self.last_mark: i64 = 0
+        self.stack_indexes: dict[int, StackIndex] = {}  # by row, for the few with a long list
 
         self.channels = Channels(self)
         self.phases = {name: Phase(self) for name in ("input", "rules", "movement", "late")}

@@ -170,12 +170,18 @@ class Entities(Table):
         # A heap: the lowest row is reused first, so ids do not depend on the order of despawns.
         self.vacant: list[int] = []
         self.version: i64 = 0  # changes whenever a row may have lost its entity
+        self.removals: i64 = 0
         self.retiring = False  # whether this table or a pool has slots to reclaim
 
     def remove(self, rows: vec[i64]) -> None:
         self.retire(rows)
         self.version += 1
+        self.removals += 1
         self.retiring = True
+
+    def epoch(self) -> i64:
+        """It changes whenever state was rewritten behind the rules' back, as by a restore."""
+        return self.version - self.removals
 
     def take_free(self, slots: vec[i64], count: i64) -> None:
         for i in range(count):
@@ -222,12 +228,6 @@ class Entities(Table):
             rows[i] = self.row_of(entities[i])
         return rows
 
-    def next_serial(self, row: i64) -> i64:
-        """A number that nothing else of this entity's has had. Later things get higher ones."""
-        serial = self.last_serial.v[row] + 1
-        self.last_serial.v[row] = serial
-        return serial
-
 
 @final
 class Chain:
@@ -270,14 +270,20 @@ class Chain:
                 previous[slot] = previous[first]
                 previous[first] = slot
 
-    def unlink(self, row: i64, slot: i64) -> None:
-        first, after, before = self.head.v[row], self.next.v[slot], self.previous.v[slot]
-        if slot == first:
-            self.head.v[row] = after
-        else:
-            self.next.v[before] = after
-        self.previous.v[after if after else first] = before
-        self.previous.v[slot] = 0
+    def unlink_one(self, row: i64, slot: i64) -> None:
+        self.unlink(vec[i64]([row]), vec[i64]([slot]))
+
+    def unlink(self, rows: vec[i64], slots: vec[i64]) -> None:
+        head, following, previous = self.head.v, self.next.v, self.previous.v
+        for i in range(len(slots)):
+            slot, first = slots[i], head[rows[i]]
+            after, before = following[slot], previous[slot]
+            if slot == first:
+                head[rows[i]] = after
+            else:
+                following[before] = after
+            previous[after if after else first] = before
+            previous[slot] = 0
 
 
 class Pool(Table):
@@ -371,9 +377,7 @@ class Pool(Table):
         """End live slots. Their columns can be read until the outermost call is over."""
         if len(slots) == 0:
             return
-        owner, chain = self.owner.v, self.chain
-        for slot in slots:
-            chain.unlink(owner[slot], slot)
+        self.chain.unlink(gather_ints(self.owner.v, slots), slots)
         self.retire(slots)
         self.entities.retiring = True
 

@@ -79,7 +79,7 @@ def watch(engine: "Engine", slot: i64, change: i64) -> None:
     if change > 0:
         pool.watching.link(vec[i64]([row]), vec[i64]([slot]))
     else:
-        pool.watching.unlink(row, slot)
+        pool.watching.unlink_one(row, slot)
 
 
 def run_of(engine: "Engine", slot: i64) -> i64:
