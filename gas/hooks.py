@@ -1,23 +1,21 @@
 """An attribute change on an entity whose set has Python hooks, with each hook in its place."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
 
 from gas import component, plain
 from gas.attribute_set import AttributeSet, ExecutedModifier
 from gas.engine import attributes, captures
 from gas.engine.aggregation import current_over, rounded
-from gas.engine.records import OPERATION_NAMES
-from gas.engine.vectors import float_at, int_at, is_finite, to_floats, to_ints, to_number
+from gas.engine.records import OPERATION_NAMES, Attribute, Modifier, Rule
+from gas.engine.spec import Spec
+from gas.engine.state import Engine
+from gas.engine.vectors import NIL, float_at, int_at, is_finite, to_number
 
-if TYPE_CHECKING:
-    from gas.engine.records import Attribute, Modifier, Rule
-    from gas.engine.spec import Spec
-    from gas.engine.state import Engine
-
-CHANGE_HOOKS = (
+CHANGE_HOOKS: Final = (
     *("pre_effect_execute", "pre_attribute_base_change", "pre_attribute_change"),
     *("post_attribute_change", "post_attribute_base_change", "post_effect_execute"),
 )
@@ -29,6 +27,7 @@ def overridden(attribute_set: AttributeSet, hook: str) -> Any:
     return getattr(attribute_set, hook) if own else None
 
 
+@final
 class Hooks:
     """One attribute's hooks. Any of them may despawn the entity, or change the attribute again."""
 
@@ -36,18 +35,19 @@ class Hooks:
         self.engine = engine
         self.rule = rule
         self.set_name = type(attribute_set).__name__
+        self.result_names = {hook: f"the result of {self.set_name}.{hook}" for hook in CHANGE_HOOKS}
         found = [overridden(attribute_set, hook) for hook in CHANGE_HOOKS]
-        self.pre_execute, self.pre_base, self.pre_change = found[:3]
-        self.post_change, self.post_base, self.post_execute = found[3:]
+        self.pre_execute, self.pre_base, self.pre_change = found[0], found[1], found[2]
+        self.post_change, self.post_base, self.post_execute = found[3], found[4], found[5]
 
     def change_base(
         self,
         attribute: Attribute,
-        row: int,
-        op: int,
+        row: i64,
+        op: i64,
         magnitude: float,
         cause: Spec | None,
-        index: int,
+        index: i64,
         spares: list[Attribute],
     ) -> None:
         engine, rule = self.engine, self.rule
@@ -63,12 +63,12 @@ class Hooks:
                 allowed = self.pre_execute(entity, change)
                 if allowed is not None and not allowed:
                     return
-                magnitude = to_number(change.magnitude, self._result("pre_effect_execute"))
+                magnitude = self._number(change.magnitude, "pre_effect_execute")
             base = attributes.next_base(rule, op, attribute.base.v[row], magnitude)
             if self.pre_base and self._applies(attribute, row):
-                base = self.pre_base(entity, attribute.name, base)
-                base = to_number(base, self._result("pre_attribute_base_change"))
-            source = 0 if cause is None else int_at(cause.sources, index)
+                wanted = self.pre_base(entity, attribute.name, base)
+                base = self._number(wanted, "pre_attribute_base_change")
+            source = NIL if cause is None else int_at(cause.sources, index)
             self._store(entity, attribute, base, source, spares)
             if change and self.post_execute:
                 self._notify(self.post_execute, entity, change)
@@ -79,7 +79,7 @@ class Hooks:
                 attribute.base.v[row], attribute.current.v[row] = scratch
             engine.ascend()
 
-    def refresh(self, attribute: Attribute, row: int) -> None:
+    def refresh(self, attribute: Attribute, row: i64) -> None:
         engine = self.engine
         if not engine.descend(f"{self.set_name} hook for {attribute.name}"):
             return
@@ -92,7 +92,7 @@ class Hooks:
         finally:
             engine.ascend()
 
-    def _recover(self, attribute: Attribute, row: int) -> None:
+    def _recover(self, attribute: Attribute, row: i64) -> None:
         """A removal cannot be undone, so if the hook still fails, the value goes on without it."""
         entity, base = component.component_in(self.engine, row), attribute.base.v[row]
         try:
@@ -102,10 +102,10 @@ class Hooks:
 
     def _store(
         self,
-        entity: Any,
+        entity: component.AbilitySystemComponent,
         attribute: Attribute,
         base: float,
-        source: int,
+        source: i64,
         spares: list[Attribute],
         asks_hook: bool = True,
     ) -> None:
@@ -123,8 +123,8 @@ class Hooks:
             return
         old = attribute.current.v[row]
         attribute.current.v[row] = current
-        before = to_floats(old, 1, attribute.name)
-        attributes.pass_on(engine, attribute, to_ints([row]), before, to_ints([source]), spares)
+        rows, before, sources = vec[i64]([row]), vec[float]([old]), vec[i64]([source])
+        attributes.pass_on(engine, attribute, rows, before, sources, spares)
         if self.post_change and current != old:
             self._notify(self.post_change, entity, attribute.name, old, current)
         if self.post_base and base != old_base:
@@ -134,22 +134,21 @@ class Hooks:
         self, entity: component.AbilitySystemComponent, attribute: Attribute, asks_hook: bool
     ) -> float:
         rule, row = self.rule, entity.row
-
-        def aggregated() -> float:
-            return current_over(self.engine, attribute, rule, row, attribute.base.v[row])
-
-        current = aggregated()
+        current = self._aggregated(attribute, row)
         if not is_finite(current):
             raise attributes.overflow(attribute)
         if self.pre_change and asks_hook:
             wanted = self.pre_change(entity, attribute.name, current)
-            if self._applies(attribute, row) and aggregated() != current:
+            if self._applies(attribute, row) and self._aggregated(attribute, row) != current:
                 return attribute.current.v[row]  # the hook changed it again, and that is newer
-            wanted = to_number(wanted, self._result("pre_attribute_change"))
-            current = rule.limit(row, rounded(wanted) if rule.integer else wanted)
+            current = self._number(wanted, "pre_attribute_change")
+            current = rule.limit(row, rounded(current) if rule.integer else current)
         return current
 
-    def _applies(self, attribute: Attribute, row: int) -> bool:
+    def _aggregated(self, attribute: Attribute, row: i64) -> float:
+        return current_over(self.engine, attribute, self.rule, row, attribute.base.v[row])
+
+    def _applies(self, attribute: Attribute, row: i64) -> bool:
         return attribute.rules[self.engine.layout.v[row]] is self.rule
 
     def _notify(self, hook: Any, entity: Any, *arguments: object) -> None:
@@ -159,11 +158,11 @@ class Hooks:
         except BaseException as error:
             self.engine.fail(error)
 
-    def _result(self, hook: str) -> str:
-        return f"the result of {self.set_name}.{hook}"
+    def _number(self, result: object, hook: str) -> float:
+        return to_number(result, self.result_names[hook])
 
     def _executed(
-        self, attribute: Attribute, op: int, magnitude: float, cause: Spec | None, index: int
+        self, attribute: Attribute, op: i64, magnitude: float, cause: Spec | None, index: i64
     ) -> ExecutedModifier | None:
         if cause is None or not (self.pre_execute or self.post_execute):
             return None
@@ -178,10 +177,11 @@ class Hooks:
         )
 
 
+@final
 class UndoPoint:
     """The values that an execution may change on one entity, in case later code fails."""
 
-    def __init__(self, engine: Engine, row: int, modifiers: list[Modifier] | None) -> None:
+    def __init__(self, engine: Engine, row: i64, modifiers: list[Modifier] | None) -> None:
         """With no `modifiers` to go by, it keeps every attribute."""
         self.engine = engine
         self.row = row
@@ -205,4 +205,4 @@ class UndoPoint:
         ]
         for attribute, _, _ in self.values:
             if attribute.followed:
-                captures.update_followers(engine, attribute, to_ints([row]))
+                captures.update_followers(engine, attribute, vec[i64]([row]))
