@@ -54,6 +54,8 @@ class System:
     """Keywords that `world.spawn` takes for it. Each function checks a value for so many rows."""
     targeting_settings: ClassVar[type[Definition] | None] = None
     """The model of an ability's `targeting` key, if this system gives that key its meaning."""
+    fixed_members: ClassVar[bool] = False
+    """Whether only its key makes a member. A saved state that says otherwise is then refused."""
 
     def __init__(self, world: World) -> None:
         self.world = world

@@ -78,6 +78,8 @@ def checked_hook(name: str, hook: F) -> F:
 class TunedSystem(System):
     """A system whose members each have a record of their settings, in `tunings`."""
 
+    fixed_members = True
+
     def __init__(self, world: World, tunings: ObjectColumn | None = None) -> None:
         super().__init__(world)
         self.changes = self.objects("changes")

@@ -157,12 +157,12 @@ def require_frozen(engine: Engine, frozen: Any, what: str) -> None:
         require(_is_plain(frozen), "not plain")
         if type(frozen) is tuple:
             plain.freeze(plain.thaw(engine, frozen), what)
-            _require_specs(engine, frozen)
+            _require_parts(engine, frozen)
     except Exception as error:
         raise StateError(f"{what} is not frozen plain data ({error!r:.200})") from None
 
 
-def _require_specs(engine: Engine, frozen: Any) -> None:
+def _require_parts(engine: Engine, frozen: Any) -> None:
     if type(frozen) is tuple and frozen[0] == "spec":
         _, _, count, context, extra_tags, sources, levels, stacks, given = frozen
         require_frozen(engine, context, "a spec's context")
@@ -170,9 +170,12 @@ def _require_specs(engine: Engine, frozen: Any) -> None:
         for numbers in (sources, levels, stacks, *(values for _, values in given)):
             require(len(numbers) in (1, count) and np.isfinite(numbers).all(), "a spec's numbers")
         require(all(1 <= number <= MOST_LOOSE for number in stacks), "a spec's stacks")
+    elif type(frozen) is tuple and frozen[0] == "refusal":
+        kinds = *[str] * 4, *[int | float] * 3, str
+        require(all(map(isinstance, frozen[1:], kinds)), "a refusal's parts")
     elif type(frozen) is tuple:
         for part in frozen[1:]:
-            _require_specs(engine, part)
+            _require_parts(engine, part)
 
 
 def _require_extra_tags(engine: Engine, extra: Any) -> None:
@@ -197,7 +200,7 @@ def require_consistent(engine: Engine, written: dict[Any, Rows]) -> None:
     for pool, name in zip(pools, ("effect", *["ability"] * 3, "ability_set"), strict=True):
         numbers = pool.columns[name].read(written.get(pool, NO_INTS))
         require(numbers.all(), f"one of the {pool.name} names no {name}")
-    _require_members(engine, rows)
+    _require_timed_members(engine, rows)
     _require_effects(engine, written.get(engine.effects, NO_INTS))
     _require_runs(engine, written.get(engine.runs, NO_INTS), written.get(engine.waits, NO_INTS))
     retries, grants = engine.retries, engine.grants
@@ -206,16 +209,27 @@ def require_consistent(engine: Engine, written: dict[Any, Rows]) -> None:
         require(grant == 0 or grants.input.v[grant], "a press is kept for a grant with no input")
 
 
-def _require_members(engine: Engine, rows: Rows) -> None:
-    """An entity that has left one of its archetype's systems has no timer running there."""
+def _require_timed_members(engine: Engine, rows: Rows) -> None:
+    """An entity has no timer running in a system that it has left, or could never have joined."""
     timers = [t for t in engine.timers if t.table is engine.entities and t.due.in_use]
     for number, alike in by_number(engine.archetype, rows) if timers else ():
-        for system, _ in engine.catalog.archetype_numbered(number).systems:
+        own = [system for system, _ in engine.catalog.archetype_numbered(number).systems]
+        for system in (s for s in engine.world.systems if s.fixed_members or s in own):
             for timer in timers:
                 if timer.due.name.startswith(f"{system.name}."):
                     waiting = nonzero_at(timer.due.v, alike)
                     sound = len(system.members.among(waiting)) == len(waiting)
                     require(sound, f"{timer.due.name} is set on an entity that is no member")
+
+
+def require_members(engine: Engine, rows: Rows) -> None:
+    """Call once the entities have joined any systems that their archetypes have gained."""
+    for number, alike in by_number(engine.archetype, nonzero_at(engine.entities.token.v, rows)):
+        kind = engine.catalog.archetype_numbered(number)
+        own = [system for system, _ in kind.systems]
+        for system in (s for s in engine.world.systems if s.fixed_members):
+            sound = len(system.members.among(alike)) == (len(alike) if system in own else 0)
+            require(sound, f"the members of {system.name} do not match the archetype {kind.name}")
 
 
 def _objects(column: ObjectColumn, slots: Rows) -> set[Any]:

@@ -46,7 +46,10 @@ def install(world: World, state: State | tuple[int, Any], *, check: bool = True)
             raise StateError(
                 f"the id {ids[-1]} lies more than {MOST_EMPTY_ROWS} rows past the rest"
             )
-        crowd = crowd_in(engine, place(engine, state, check))
+        rows = place(engine, state, check)
+        if check:
+            checking.require_members(engine, rows)
+        crowd = crowd_in(engine, rows)
     note_jump(engine)
     return crowd
 

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import random
+import struct
 import zlib
 
 import msgpack
@@ -155,6 +156,33 @@ def test_a_file_can_name_only_a_method_of_the_script_as_a_step(path, step):
     waits["terms"] = tuple((*terms[:3], step, step) for terms in waits["terms"])
     rewrite(path, body)
     with pytest.raises(StateError, match=f"step Fireball.{step}"):
+        World.load(path, LIBRARY)
+
+
+@pytest.mark.parametrize(
+    ("column", "meaning", "numbers"),
+    [
+        ("stamina.member", "plain", [0, 0]),
+        ("distance_matching.member", "plain", [0, 1]),
+        ("stamina.crosses_at", "time", [0, 5]),
+    ],
+)
+def test_a_file_cannot_change_who_is_in_a_system(tmp_path, column, meaning, numbers):
+    world, path = World(LIBRARY), tmp_path / "slot"
+    world.spawn("Runner"), world.spawn("Goblin")
+    world.save(path)
+    body = body_of(path)
+    body["tables"]["entities"][column] = struct.pack("<2q", *numbers)
+    body["legend"]["columns"]["entities"][column] = "int", meaning
+    rewrite(path, body)
+    with pytest.raises(StateError, match="member"):
+        World.load(path, LIBRARY)
+
+
+def test_a_refusal_in_a_file_has_numbers_for_its_amounts(path):
+    refusal = "refusal", "COOLDOWN", "Fireball", "", "", 0.0, 0.0, "soon", ""
+    rewrite(path, {**body_of(path), "data": ("dict", "why", refusal)})
+    with pytest.raises(StateError, match="the game's data"):
         World.load(path, LIBRARY)
 
 
