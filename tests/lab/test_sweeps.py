@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import Future
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -190,3 +191,21 @@ def test_a_ray_that_cannot_be_kept_private_is_never_started(game, monkeypatch):
     with pytest.raises(GasError, match="cannot be kept private"):
         sweep("Toss", game, ray="local")
     assert not started
+
+
+def test_a_run_that_fails_on_ray_raises_its_own_error(game, monkeypatch):
+    ray = pytest.importorskip("ray")
+    cause, failed = GasError("no such luck"), Future()
+    failed.set_exception(ray.exceptions.RayTaskError("play", "Traceback...", cause))
+    task = SimpleNamespace(remote=lambda *_: SimpleNamespace(future=lambda: failed))
+    stand_in = SimpleNamespace(
+        is_initialized=lambda: True,
+        remote=lambda _: task,
+        put=list,
+        cluster_resources=dict,
+        exceptions=ray.exceptions,
+    )
+    monkeypatch.setitem(sys.modules, "ray", stand_in)
+    with pytest.raises(GasError) as caught:
+        sweep("Toss", game, ray="local")
+    assert caught.value is cause
