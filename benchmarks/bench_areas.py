@@ -20,7 +20,7 @@ LIBRARY = load(
         "effects": {"Jab": {"executions": [{"Damage": 1}]}},
         "abilities": {
             "Melee": attack(range=100),
-            "Blast": attack(radius=1e6),
+            "Blast": attack(radius=1e7),
             "Seek": attack(range=100, seek=True),
             "Nova": attack(radius=100),
             "Cleave": attack(range=100, angle=90),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from arena import DEFINITIONS, Windup
-from harness import SIZES, best, check, workload
+from harness import SIZES, check, timed, workload
 
 from gas import Ability, World
 from gas.data import load
@@ -143,9 +143,12 @@ LIBRARY = load(DEFINITIONS | EVERYTHING | {"tags": EXTRA["tags"]}, scripts=[Wind
 
 
 @cache
-def stage(size):
+def stage(callers, bystanders):
+    """Callers come and go in it, so its tables have grown, as in a game that has run a while."""
     world = World(LIBRARY)
-    return world, world.spawn_many("Adept", size), world.spawn("Director"), world.snapshot()
+    world.spawn_many("Adept", bystanders)
+    world.despawn(world.spawn_many("Adept", callers))
+    return world, world.spawn("Director")
 
 
 def through_crowd(make, callers, director):
@@ -168,19 +171,17 @@ def through_script(make, callers, director):
 
 
 def time_call(call, interface, size):
-    world, crowd, director, start = stage(size)
-    callers = crowd if interface is through_crowd else crowd[:MOST_CALLERS]
-
-    def prepare():
-        world.restore(start)
+    count, times = size if interface is through_crowd else min(size, MOST_CALLERS), []
+    world, director = stage(count, size - count)
+    for _ in range(3 if count > 100_000 else 6):
+        callers = world.spawn_many("Adept", count)
+        check(callers.exists.all(), "spawning")
         if call.before:
             call.before(callers)
-        callers.exists.all()  # a crowd looks its rows up once after a restore
-
-    run = interface(call.make, callers, director)
-    figure = best(run, 2 if size > 100_000 else 5, prepare) / len(callers)
-    check(np.all(call.result(callers) == call.expected), "the call's outcome")
-    return figure
+        times.append(timed(interface(call.make, callers, director)))
+        check(np.all(call.result(callers) == call.expected), "the call's outcome")
+        world.despawn(callers)
+    return min(times) / count
 
 
 for name, call in CALLS.items():

@@ -214,8 +214,7 @@ class AbilitySystemComponent(Controls):
 
     def stacks(self, effect: Checked["str | handles.ActiveEffect | EffectQuery"]) -> int:
         """The stacks of every instance together."""
-        slots = self.effect_slots(effect, self.required_rows())
-        return sum([int(self.engine.effects.stacks.v[slot]) for slot in slots])
+        return self.stack_counts(effect, self.required_rows())[0]
 
     def active_effects(
         self, effect: Checked["str | EffectQuery | None"] = None

@@ -153,13 +153,6 @@ class Crowd(Controls):
             return self._member(int(key))
         return Crowd(self.engine, picked(self._ids, key), picked(self._tokens, key))
 
-    def _per_row(self, rows: vec[i64], weights: Any) -> IntArray:
-        """For each of the crowd's rows, the total weight of its appearances in `rows`."""
-        own = int_array(self.current_rows())
-        found, where = np.unique(np.concatenate([own, int_array(rows)]), return_inverse=True)
-        totals = np.bincount(where[len(own) :], weights, len(found))
-        return int_array(to_ints(totals[where[: len(own)]]))
-
     # Attributes.
 
     def _attribute(self, name: Checked[str]) -> Attribute:
@@ -240,9 +233,7 @@ class Crowd(Controls):
         return int_array(self.remove_effects(effect, stacks))
 
     def stacks(self, effect: Checked["str | EffectQuery"]) -> IntArray:
-        pool = self.engine.effects
-        slots = pool.in_order(self.effect_slots(effect, self.current_rows()))
-        return self._per_row(gather_ints(pool.owner.v, slots), pool.stacks.read(slots))
+        return int_array(self.stack_counts(effect, self.current_rows()))
 
     def active_effects(
         self, effect: Checked["str | EffectQuery | None"] = None

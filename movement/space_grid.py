@@ -133,7 +133,7 @@ def _shell_sort(rows: vec[i64], keys: vec[float], ids: vec[i64], start: i64, sto
 
 
 @final
-class Grid:
+class HashGrid:
     def __init__(
         self, cell: float, rows: vec[i64], xs: vec[float], ys: vec[float], teams: vec[i64]
     ) -> None:

@@ -21,7 +21,7 @@ from gas.engine.vectors import (
     pick_floats,
     to_ints,
 )
-from gas.movement.space_grid import NEAREST, Grid, Search
+from gas.movement.space_grid import NEAREST, HashGrid, Search
 from gas.movement.space_tree import descend
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ class Index:
 
     def __init__(self, rows: Rows, x: vec[float], y: vec[float], teams: Rows, ids: Rows) -> None:
         self.rows, self.x, self.y, self.teams, self.ids = rows, x, y, teams, ids
-        self._grids: list[Grid] = []
-        self._chosen: dict[tuple[float, int], Grid] = {}
+        self._grids: list[HashGrid] = []
+        self._chosen: dict[tuple[float, int], HashGrid] = {}
         self._slow_questions = 0  # once there have been a few, a tree is worth its making
 
     def scan(self, search: Search, goal: int) -> None:
@@ -134,7 +134,7 @@ class Index:
     def _scan(self, search: Search, asking: Rows, goal: int, reach: float) -> None:
         self._grid_for(reach, len(asking)).scan(search, asking, goal, reach, self.ids)
 
-    def _grid_for(self, reach: float, questions: int) -> Grid:
+    def _grid_for(self, reach: float, questions: int) -> HashGrid:
         reach = FURTHEST if len(self.rows) <= FEW else max(reach, SMALLEST_CELL)
         if (reach, questions) not in self._chosen:
             if len(self._chosen) > FEW:
@@ -142,7 +142,7 @@ class Index:
             self._chosen[reach, questions] = self._choose_grid(reach, questions)
         return self._chosen[reach, questions]
 
-    def _choose_grid(self, reach: float, questions: int) -> Grid:
+    def _choose_grid(self, reach: float, questions: int) -> HashGrid:
         """One that is there already, unless its cells would waste more than a new one costs."""
         most_cells = 64 + 8 * len(self.rows) / max(questions, 1)
         finest = 2 * reach / math.sqrt(most_cells)
@@ -151,7 +151,7 @@ class Index:
         fitting = [grid for grid in fitting if grid.cell <= coarsest or grid.crowding <= ROOMY]
         if fitting:
             return min(fitting, key=lambda grid: abs(math.log(grid.cell / reach)))
-        self._grids.append(Grid(reach, self.rows, self.x, self.y, self.teams))
+        self._grids.append(HashGrid(reach, self.rows, self.x, self.y, self.teams))
         return self._grids[-1]
 
 

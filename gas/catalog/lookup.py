@@ -37,6 +37,8 @@ MEANINGS = {
 """For someone who gives one kind of name where another belongs."""
 MOST_SPELLINGS = 100_000
 
+KEPT_QUERIES = 256
+
 
 class Catalog:
     """A record's number is its position in the library plus 1, whatever the order of use."""
@@ -56,6 +58,7 @@ class Catalog:
         self.stages: list[Any] = []  # spare worlds for previews
         self._ability_sets: dict[str, records.AbilitySet] = {}
         self._archetypes: dict[str, records.Archetype] = {}
+        self._asked: dict[int | str, tuple[records.Query, object]] = {}
         self._filters: dict[str, records.EffectFilter] = {}
         self._unfinished: deque[Callable[[], None]] = deque()
 
@@ -234,7 +237,13 @@ class Catalog:
         return None if query is None or query.is_empty else self.query(query)
 
     def caller_query(self, query: object) -> records.Query:
-        return self.query(_validated(TagQuery, query))
+        """Checking one takes a hundred times as long as asking it, so recent ones are kept."""
+        key = id(query) if isinstance(query, TagQuery) else repr(query)
+        if key not in self._asked:
+            if len(self._asked) == KEPT_QUERIES:
+                self._asked.clear()
+            self._asked[key] = self.query(_validated(TagQuery, query)), query  # keeps its id taken
+        return self._asked[key][0]
 
     def effect_query_text(self, query: object) -> str:
         """A caller's effect query, checked, in the form that a wait keeps."""

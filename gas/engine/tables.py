@@ -341,7 +341,14 @@ class Pool(Table):
 
     def all_with(self, rows: vec[i64], column: IntColumn, value: i64) -> vec[i64]:
         """The entities' slots that have `value` in `column`."""
-        return vec[i64]([slot for slot in self.of_all(rows) if column.v[slot] == value])
+        slots, values, following = vec[i64](), column.v, self.next.v
+        for row in rows:
+            slot = self.first(row)
+            while slot:
+                if values[slot] == value:
+                    slots = append(slots, slot)
+                slot = following[slot]
+        return slots
 
     def find(self, row: i64, column: IntColumn, value: i64) -> i64:
         """The entity's oldest slot with `value` in `column`, or 0."""
