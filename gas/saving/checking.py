@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gas import plain
-from gas.engine import records
+from gas.engine import records, stacking
 from gas.engine.aim import ALONG_DIRECTION
 from gas.engine.columns import DERIVED, ENTITY, TIME, CountColumn, FloatColumn, ObjectColumn
 from gas.engine.tables import SERIAL_BITS
 from gas.engine.timers import LONGEST_SECONDS, NEVER, SHORTEST_SECONDS, to_units
-from gas.engine.vectors import NO_INTS, gather_ints, nonzero_at
+from gas.engine.vectors import NO_INTS, gather_ints, int_array, nonzero_at, to_ints
 from gas.saving.deriving import by_number
 from gas.scripting import waits
 from gas.state import (
@@ -222,9 +222,22 @@ def _require_timed_members(engine: Engine, rows: Rows) -> None:
                     require(sound, f"{timer.due.name} is set on an entity that is no member")
 
 
-def require_members(engine: Engine, rows: Rows) -> None:
-    """Call once the entities have joined any systems that their archetypes have gained."""
-    for number, alike in by_number(engine.archetype, nonzero_at(engine.entities.token.v, rows)):
+def require_reconciled(engine: Engine, rows: Rows) -> None:
+    """What holds only once the entities have been brought into line with any new definitions."""
+    rows, pool = nonzero_at(engine.entities.token.v, rows), engine.effects
+    _require_members(engine, rows)
+    active = pool.of_all(rows)
+    stacked = to_ints(int_array(active)[pool.stacks.read(active) > 1])
+    for number, slots in by_number(pool.effect, stacked):
+        effect = engine.effects_by_number[number]
+        if effect.stacking is not None and stacking.is_independent(effect, effect.stacking):
+            ends = [len(later or ()) + 1 for later in pool.later_ends.read(slots)]
+            sound = (pool.stacks.read(slots) == ends).all()
+            require(sound, f"{effect.name} does not have an end for each stack")
+
+
+def _require_members(engine: Engine, rows: Rows) -> None:
+    for number, alike in by_number(engine.archetype, rows):
         kind = engine.catalog.archetype_numbered(number)
         own = [system for system, _ in kind.systems]
         for system in (s for s in engine.world.systems if s.fixed_members):

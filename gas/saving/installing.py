@@ -48,7 +48,7 @@ def install(world: World, state: State | tuple[int, Any], *, check: bool = True)
             )
         rows = place(engine, state, check)
         if check:
-            checking.require_members(engine, rows)
+            checking.require_reconciled(engine, rows)
         crowd = crowd_in(engine, rows)
     note_jump(engine)
     return crowd

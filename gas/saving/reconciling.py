@@ -21,6 +21,7 @@ from gas.engine import (
     population,
     records,
     runs,
+    stacking,
 )
 from gas.engine.magnitudes import Constant
 from gas.engine.timers import SHORTEST_SECONDS, to_lengths
@@ -35,6 +36,7 @@ from gas.engine.vectors import (
 from gas.saving import gifts
 from gas.saving.deriving import by_number
 from gas.scripting import waits
+from gas.selection import MOST_STACKS
 from gas.state import ENTITIES, rows_of
 
 if TYPE_CHECKING:
@@ -121,17 +123,18 @@ def _retune(engine: Engine, effect: Effect, slots: Rows, unknown: list[int]) -> 
 
 def _restack(engine: Engine, effect: Effect, slots: Rows) -> None:
     pool, rules = engine.effects, effect.stacking
-    limit = 1 if rules is None else int(rules.limit)
-    if limit:
+    independent = rules is not None and stacking.is_independent(effect, rules)
+    if limit := 1 if rules is None else int(rules.limit):
         pool.stacks.write(slots, pool.stacks.read(slots).clip(1, limit))
-    if rules is None or rules.duration != records.INDEPENDENT_DURATIONS or effect.duration is None:
+    if not independent:
         pool.later_ends.clear(slots)
         return
     for slot in slots:
-        wanted, ends = min(pool.stacks.v[slot] - 1, 2**20), pool.later_ends.get(slot) or ()
-        ends = ((0,) * (wanted - len(ends)) + ends)[
-            len(ends) - wanted if wanted < len(ends) else 0 :
-        ]
+        ends = pool.later_ends.get(slot) or ()
+        # Stacks that had no end of their own end with the first. Each costs memory, hence the cap.
+        wanted = min(pool.stacks.v[slot] - 1, max(len(ends), MOST_STACKS))
+        ends = (0,) * (wanted - len(ends)) + ends[max(len(ends) - wanted, 0) :]
+        pool.stacks.v[slot] = wanted + 1
         pool.later_ends.fill(to_ints([slot]), ends or None)
 
 

@@ -82,5 +82,5 @@ def admit(world: World, content: bytes, renamed: Renames | None, drop: bool) -> 
             else:
                 reconciling.wake_waits(engine, rows)
             reconciling.let_go(engine, [(names.entity(o), s) for o, s in exported.held_by_others])
-        checking.require_members(engine, rows)
+        checking.require_reconciled(engine, rows)
     return crowd[0] if exported.single else crowd

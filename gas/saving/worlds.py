@@ -106,7 +106,7 @@ def load_into(world: World, save: Saved, names: Renamer, drop: bool, retune: boo
     if retune or has_changed(world, translation):
         with engine:
             reconciling.reconcile(engine, translation)
-    checking.require_members(engine, engine.entities.live_slots())
+    checking.require_reconciled(engine, engine.entities.live_slots())
 
 
 def has_changed(world: World, translation: Translation) -> bool:

@@ -179,6 +179,17 @@ def test_a_file_cannot_change_who_is_in_a_system(tmp_path, column, meaning, numb
         World.load(path, LIBRARY)
 
 
+def test_independent_stacks_in_a_file_each_need_an_end(tmp_path):
+    world, path = World(LIBRARY), tmp_path / "slot"
+    world.spawn("Goblin").apply("Bleed", stacks=2)
+    world.save(path)
+    body = body_of(path)
+    body["tables"]["effects"]["stacks"] = struct.pack("<q", 2**31)
+    rewrite(path, body)
+    with pytest.raises(StateError, match="Bleed does not have an end for each stack"):
+        World.load(path, LIBRARY)
+
+
 def test_a_refusal_in_a_file_has_numbers_for_its_amounts(path):
     refusal = "refusal", "COOLDOWN", "Fireball", "", "", 0.0, 0.0, "soon", ""
     rewrite(path, {**body_of(path), "data": ("dict", "why", refusal)})
