@@ -1,5 +1,6 @@
 """Applying an effect onto one that is already there, and losing stacks again."""
 
+from bisect import bisect_right
 from typing import TYPE_CHECKING
 
 from librt.vecs import append, vec
@@ -164,9 +165,21 @@ def expire(engine: "Engine", effect: Effect, rules: Stacking, slots: vec[i64]) -
     lasting = vec[i64]([slot for slot in slots if not loses_one or pool.stacks.v[slot] > 1])
     if not independent:
         engine.expiry_timer.start(lasting, engine.now, gather_ints(pool.duration.v, lasting))
+    if independent:
+        _drop_all_but_one_due(engine, effect, lasting)
+        lasting = engine.expiry_timer.still_due(lasting, engine.now)  # a hook may have taken it
     if loses_one:
         drop(engine, effect, lasting, 1)
     return over
+
+
+def _drop_all_but_one_due(engine: "Engine", effect: Effect, slots: vec[i64]) -> None:
+    """Stacks that end at one instant go together. One by one, each would rewrite the rest."""
+    for slot in slots:
+        later = engine.effects.later_ends.get(slot) or ()
+        spare: i64 = min(bisect_right(later, 0), len(later) - 1)
+        if spare > 0:
+            drop(engine, effect, vec[i64]([slot]), spare)
 
 
 def _stacks_changed(engine: "Engine", effect: Effect, slots: vec[i64]) -> None:

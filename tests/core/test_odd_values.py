@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from core_kit import library_of, solo
+from core_kit import library_of, listen, solo
 
 from gas import (
     Ability,
@@ -152,3 +152,18 @@ def test_explaining_a_value_whose_filter_has_changed_its_mind():
     hero.apply("Fear")
     hero.add_tag("X")
     assert hero.explain("Aim").notes == ["it will be 10 when it is next worked out"]
+
+
+def test_independent_stacks_that_end_together_are_not_taken_one_by_one():
+    hero = solo(
+        effects="""Bleed: {duration: 2, stacking: {duration: independent},
+                           modifiers: {attribute: Speed, add: -1}}"""
+    )
+    hero.apply("Bleed", stacks=2000)
+    hero.world.advance(1)
+    hero.apply("Bleed", stacks=3)
+    changes = listen(hero.world.signals.effect_changed, "stacks")
+    hero.world.advance(1)
+    assert (hero.stacks("Bleed"), hero["Speed"]) == (3, 97) and len(changes) <= 2
+    hero.world.advance(1)
+    assert (hero.stacks("Bleed"), hero["Speed"]) == (0, 100)
