@@ -62,6 +62,7 @@ class Pace:
             self.bodies.stir(rows)
         switched = self.decide(self.unsteady(rows))
         if len(switched) and switch is not None:
+            self.bodies.stir(switched)  # or `seen` would be from before the sprint's effect
             switch(switched)
             for row in switched:  # a sprint's tag or effect may bear on the speed
                 if self.engine.entities.token.v[row]:
