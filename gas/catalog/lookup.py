@@ -240,6 +240,8 @@ class Catalog:
         """Checking one takes a hundred times as long as asking it, so recent ones are kept."""
         key = id(query) if isinstance(query, TagQuery) else repr(query)
         if key not in self._asked:
+            if "<" in str(key):  # an object that does not show what it holds, which may change
+                return self.query(_validated(TagQuery, query))
             if len(self._asked) == KEPT_QUERIES:
                 self._asked.clear()
             self._asked[key] = self.query(_validated(TagQuery, query)), query  # keeps its id taken
