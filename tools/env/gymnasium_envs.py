@@ -103,15 +103,16 @@ class ArenaVectorEnv(VectorEnv[Observations, Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observations, Info]:
-        if (mask := (options or {}).get("reset_mask")) is None:
-            super().reset(seed=seed)
-            return self.arenas.reset(world_seed(self.np_random)), self._info()
-        if seed is not None:
-            raise GasError("the arenas share a world, and so a seed; reset them all to change it")
-        if (mask := np.asarray(mask)).shape != (self.num_envs,) or mask.dtype != np.bool_:
-            raise GasError(f"reset_mask must be {self.num_envs} booleans, not {mask!r:.60}")
-        chosen = mask.reshape(-1, self.arenas.count).sum(axis=0) > 0
-        return self.arenas.reset_some(chosen), self._info()
+        if (mask := (options or {}).get("reset_mask")) is not None:
+            if (mask := np.asarray(mask)).shape != (self.num_envs,) or mask.dtype != np.bool_:
+                raise GasError(f"reset_mask must be {self.num_envs} booleans, not {mask!r:.60}")
+            chosen = mask.reshape(-1, self.arenas.count).sum(axis=0) > 0
+            if seed is None:
+                return self.arenas.reset_some(chosen), self._info()
+            if not chosen.all():
+                raise GasError("the arenas share a world and its seed; reset them all to change it")
+        super().reset(seed=seed)
+        return self.arenas.reset(world_seed(self.np_random)), self._info()
 
     def step(self, actions: Any) -> tuple[Observations, Any, Any, Any, Info]:
         return *self.arenas.step(actions), self._info()
