@@ -7,7 +7,7 @@ from gas import Point, World
 from gas.data import load
 from gas.movement import CrowdDistanceMatcher, CrowdMovement, Trigger
 
-CASTS = 5
+CASTS = 3
 ATTACKS = ["Melee", "Blast", "Seek", "Nova", "Cleave", "Chain"]
 
 
@@ -149,8 +149,13 @@ def matching(size):
 @workload("distance matching: a stop", SIZES)
 def stopping(size):
     world, movers, matchers = actors(size)
-    movers.move(0, 0)
-    figure = timed(world.step) / size
+
+    def run_up():
+        movers.move(1, 0)
+        world.step(30)
+        movers.move(0, 0)
+
+    figure = best(world.step, 2, run_up) / size
     world.step(30)
     check((matchers.situation == Trigger.STOP).all(), "trigger")
     check((matchers.marker == movers.position).all(), "marker")

@@ -161,7 +161,7 @@ def boss_bleeds(size):
     return figure
 
 
-@workload("big library, per application", (200, 2_000))
+@workload("100,000 applications, by library size", (200, 2_000), "ms")
 def big_library(size):
     effects = {
         f"Buff{number}": {
@@ -182,7 +182,7 @@ def big_library(size):
         check(crowd["WalkSpeed"].sum() == 500 * 10_000 + 100_000, "holding")
         world.advance(8)
 
-    return best(play, 3) / 100_000
+    return best(play, 3) / 1e6
 
 
 def churn(world, living, seconds):

@@ -98,7 +98,11 @@ def few_runners(size):
 @workload("spawn a Runner", sizes=SIZES)
 def spawn_runners(size):
     world, crowds = World(STOCK), []
-    figure = best(lambda: crowds.append(world.spawn_many("Runner", size, position=(5, 7)))) / size
+
+    def spawn():
+        crowds.append(world.spawn_many("Runner", size, position=(5, 7)))
+
+    figure = best(spawn, 3, lambda: world.despawn(world.entities())) / size
     check((CrowdMovement.of(crowds[-1]).position == (5, 7, 0)).all(), "they are in place")
     return figure
 

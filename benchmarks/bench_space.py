@@ -29,7 +29,7 @@ def gaps_from_first(places):
 
 
 def timed_query(world, ask, size):
-    return best(ask, 5, before=world.step) / size
+    return best(ask, 2 if size > 100_000 else 5, before=world.step) / size
 
 
 def nearest_enemy(size, arenas, radius):

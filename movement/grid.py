@@ -5,6 +5,8 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from gas.engine.vectors import NIL
+
 SKIN: Final = 1e-6
 """Of a cell: the gap left at a wall, so that rounding never puts a body inside it."""
 
@@ -30,7 +32,9 @@ class Grid:
 
     def index(self, offset: float) -> i64:
         """The cell at this distance from the edge. Every place before the edge is -1."""
-        return i64(min(offset * self.per_unit, 1e15)) if offset >= 0.0 else -1
+        if offset >= 0.0:
+            return i64(min(offset * self.per_unit, 1e15))
+        return -1
 
     def cell(self, column: i64, row: i64) -> i64:
         """The nearest cell's place in the vectors."""
@@ -90,4 +94,4 @@ class Grid:
 
 
 def held(index: i64, count: i64) -> i64:
-    return 0 if index < 0 else index if index < count else count - 1
+    return max(min(index, count - 1), NIL)

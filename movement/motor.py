@@ -99,7 +99,7 @@ class Motor:
             stride = min(seconds, 0.5 * grid.size / max(abs(speed_x), abs(speed_y)))
             seconds -= stride
             if grounded and grid.smooth:
-                _, rise_x, rise_y = grid.ground(x, y, radius)
+                _height, rise_x, rise_y = grid.ground(x, y, radius)
                 stride *= level_share(speed_x, speed_y, rise_x, rise_y)
             by_x, by_y = speed_x * stride, speed_y * stride
             reach = z + tuning.step_height if grounded else z

@@ -51,6 +51,7 @@ class Pace:
         self.top: FloatColumn = system.floats("top", 0.0, DERIVED)  # `max_speed` for this tick
         self.seen: FloatColumn = system.floats("seen", 0.0, DERIVED)  # the `WalkSpeed` behind it
         self.ruling: CountColumn = system.counts("ruling", DERIVED)
+        self._found = vec[i64]()  # scratch for `unsteady`
         # The interpreted parts. `rule`, if a game has replaced the checks, fills in `ruling`.
         self.rule: Callable[[vec[i64]], None] | None = None
         self.switch: Callable[[vec[i64]], None] | None = None
@@ -76,7 +77,9 @@ class Pace:
         """
         steady, layouts, seen = self.bodies.steady.v, self.engine.layout.v, self.seen.v
         speeds, held, blends = self.walk_speed.current.v, self.walk_speed.held.v, self.blend.v
-        found, count = vec[i64]([0] * len(rows)), NIL
+        if len(self._found) < len(rows):
+            self._found = vec[i64]([0] * self.engine.entities.capacity)
+        found, count = self._found, NIL
         for row in rows:
             if seen[row] != speeds[row] or (row < len(held) and held[row] and blends[row] != 0.0):
                 steady[row] = 0

@@ -8,12 +8,23 @@ lie in separate lanes, so a search for enemies never walks through a crowd of fr
 import math
 from typing import Final, final
 
+import numpy as np
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from gas.engine.records import Query
 from gas.engine.tables import ROW_BITS, ROW_MASK
-from gas.engine.vectors import NIL, NO_FLOATS, NO_INTS, NOBODY, float_at, int_at, span
+from gas.engine.vectors import (
+    NIL,
+    NO_FLOATS,
+    NO_INTS,
+    NOBODY,
+    float_at,
+    int_array,
+    int_at,
+    span,
+    to_ints,
+)
 from gas.errors import GasError
 from gas.movement.sight import Sight
 
@@ -34,6 +45,8 @@ KEY_MASK: Final = (1 << 18) - 1
 """A key keeps so much of each axis. No search spans that many cells, so none meets a key twice."""
 MIDDLE_CELL: Final = 268_435_456.0
 """2**28. Anything further out than so many cells shares the edge cell."""
+CACHED: Final = 60_000
+"""About how many entries a processor's cache holds."""
 MOST_PAIRS: Final = 20_000_000
 
 
@@ -171,6 +184,23 @@ class HashGrid:
         self.fullest = fullest  # the most entries in one bucket
         self.crowding = pairs // max(count, 1)  # how many share the usual entry's bucket
 
+    def gains_by_sorting(self, search: Search, asking: vec[i64]) -> bool:
+        """It does if the grid outgrows the cache, and many questions share its cells."""
+        is_busy = self.crowding > 2 and 8 * len(asking) > len(self.labels) > CACHED
+        return is_busy and len(search.x) <= ROW_MASK
+
+    def by_place(self, search: Search, asking: vec[i64]) -> vec[i64]:
+        """The questions in an order in which each finds the last one's cells still in the cache."""
+        per_cell, keys = 1.0 / self.cell, vec[i64]([0] * len(asking))
+        for place in range(len(asking)):
+            i = asking[place]
+            key = strip_key(0, cell_of(search.x[i], per_cell), cell_of(search.y[i], per_cell))
+            keys[place] = (key << ROW_BITS) + i
+        keys = to_ints(np.sort(int_array(keys)))
+        for place in range(len(keys)):
+            keys[place] &= ROW_MASK
+        return keys
+
     def lanes_for(self, search: Search, team: i64) -> tuple[i64, i64]:
         """As bits: the lanes to look in, and those of them in which every team will do."""
         searched, wanted = NIL, NIL
@@ -190,7 +220,8 @@ class HashGrid:
         labels, places, pairs, hidden = self.labels, self.places, search.pairs, search.hidden
         is_choosy = search.is_choosy()
         team, searched, wanted = i64(-1), NIL, NIL
-        for i in asking:
+        sorts = self.gains_by_sorting(search, asking)
+        for i in self.by_place(search, asking) if sorts else asking:
             x, y, radius = search.x[i], search.y[i], min(float_at(search.radius, i), reach)
             if int_at(search.teams, i) != team:
                 team = int_at(search.teams, i)
@@ -241,4 +272,4 @@ class HashGrid:
             search.results[i] = found
             if len(pairs) > MOST_PAIRS:
                 raise GasError(f"a query finds over {MOST_PAIRS} pairs; use a smaller radius")
-        search.pairs = pairs
+        search.pairs = to_ints(np.sort(int_array(pairs))) if sorts else pairs  # by question again

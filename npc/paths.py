@@ -44,7 +44,7 @@ class Pathfinder:
         grid, dx, dy, radius = self.grid, to_x - x, to_y - y, body.radius
         pieces = i64(2.0 * math.sqrt(dx * dx + dy * dy) * grid.per_unit) + 1
         dx, dy, x, y = dx / float(pieces), dy / float(pieces), x - grid.left, y - grid.top
-        for _ in range(pieces):
+        for _piece in range(pieces):
             left, right = grid.index(min(x, x + dx) - radius), grid.index(max(x, x + dx) + radius)
             low, high = grid.index(min(y, y + dy) - radius), grid.index(max(y, y + dy) + radius)
             if left < 0 or low < 0 or right >= grid.columns or high >= grid.rows:
@@ -137,7 +137,7 @@ class Pathfinder:
         """A direction, a unit long, turned by as few eighths of a circle as leave a cell free."""
         reach, half = self.grid.size, math.sqrt(0.5)
         left_x, left_y, right_x, right_y = dx, dy, dx, dy
-        for _ in range(i64(5)):
+        for _turn in range(i64(5)):
             if self.is_clear(x, y, x + left_x * reach, y + left_y * reach, body):
                 return left_x, left_y
             if self.is_clear(x, y, x + right_x * reach, y + right_y * reach, body):

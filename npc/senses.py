@@ -59,7 +59,7 @@ class Senses:
             row = kept[i]
             fits = row != 0 and row != self.rows[i] and distances[i] <= sight
             fits = fits and is_related(search.relation, search.teams[i], teams[i])
-            fits = fits and not (len(hidden) and hidden[row])
+            fits = fits and (len(hidden) == 0 or hidden[row] == 0)
             if fits and (not is_choosy or search.accepts(i, row, 0.0, 0.0)):  # it has no cone
                 search.radius[i] = distances[i] * share
             else:

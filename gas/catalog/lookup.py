@@ -52,6 +52,7 @@ class Catalog:
         self.engine = engine = world.engine
         self.library = library = world.library
         engine.tags_by_number = [None] * (len(library.tags) + 1)
+        engine.ability_sets_by_number = {}
         engine.effects_by_number = [None] * (len(library.effects) + 1)
         engine.abilities_by_number = [None] * (len(library.abilities) + 1)
         self.layouts = Layouts(self)

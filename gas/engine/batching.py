@@ -142,8 +142,14 @@ def waves(pool: Pool, definitions: IntColumn, slots: vec[i64]) -> vec[vec[i64]]:
     oldest first, however the groups fall.
     """
     owners, numbers = pool.owner.v, definitions.v
-    keys = vec[i64]([0] * len(slots))
-    wave, last_owner = i64(0), i64(0)
+    wave, last_owner = NIL, NIL
+    for slot in slots:
+        if owners[slot] == last_owner or numbers[slot] != numbers[slots[0]]:
+            break
+        last_owner = owners[slot]
+    else:
+        return vec[vec[i64]]([slots]) if len(slots) else vec[vec[i64]]()
+    keys, last_owner = vec[i64]([0] * len(slots)), NIL
     for i in range(len(slots)):
         wave = wave + 1 if owners[slots[i]] == last_owner else NIL
         last_owner = owners[slots[i]]

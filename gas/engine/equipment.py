@@ -49,7 +49,7 @@ def worn_in(engine: "Engine", row: i64, places: list[Tag]) -> vec[i64]:
     """A row's equipment that takes up any of these equipment slots."""
     pool, found, numbers = engine.equipment, vec[i64](), [place.number for place in places]
     for slot in pool.of(row):
-        item: AbilitySet = engine.catalog.ability_set_numbered(pool.ability_set.v[slot])
+        item = engine.ability_set_numbered(pool.ability_set.v[slot])
         chosen = pool.place.get(slot)
         if chosen in numbers if chosen else any(own in places for own in item.places):
             found = append(found, slot)
@@ -91,7 +91,7 @@ def unequip(engine: "Engine", slots: vec[i64]) -> None:
     pool = engine.equipment
     for wave in batching.waves(pool, pool.ability_set, pool.in_order(slots)):
         living = nonzero_at(pool.token.v, wave)
-        item: AbilitySet = engine.catalog.ability_set_numbered(pool.ability_set.v[wave[0]])
+        item = engine.ability_set_numbered(pool.ability_set.v[wave[0]])
         rows, serials = gather_ints(pool.owner.v, living), gather_ints(pool.serial.v, living)
         if item.attribute_sets:  # raises, before anything changes, if other sets need these
             for slot in living:

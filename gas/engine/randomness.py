@@ -46,7 +46,7 @@ def roll(engine: "Engine", rows: vec[i64], dice: i64, sides: i64) -> vec[float]:
     """The sum of some dice for each entity."""
     sums = vec[float]([0.0] * len(rows))
     for i in range(len(rows)):
-        for _ in range(dice):
+        for _die in range(dice):
             sums[i] += float(i64(draw(engine, rows[i]) * float(sides)) + 1)
     return sums
 

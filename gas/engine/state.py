@@ -12,7 +12,7 @@ from gas.engine.channels import Channels
 from gas.engine.columns import DERIVED
 from gas.engine.loose_ends import LooseEnds
 from gas.engine.pools import Cooldowns, Effects, Equipment, Grants, Holds, Retries, Runs, Waits
-from gas.engine.records import Ability, Attribute, Effect, Layout, Tag
+from gas.engine.records import Ability, AbilitySet, Attribute, Effect, Layout, Tag
 from gas.engine.schedule import Phase
 from gas.engine.stack_index import StackIndex
 from gas.engine.tables import Entities, Pool, TableCopy
@@ -61,6 +61,7 @@ class Engine:
         self.effects_by_number: list[Any] = []
         self.abilities_by_number: list[Any] = []
         self.tags_by_number: list[Any] = []
+        self.ability_sets_by_number: dict[int, AbilitySet] = {}
         self.layouts: list[Layout] = [Layout(0, ())]
         self.any_hooks = False
         self.any_blocks = False  # whether any ability has ever been blocked
@@ -152,6 +153,11 @@ class Engine:
     def ability_numbered(self, number: i64) -> Ability:
         ability: Ability = self.abilities_by_number[number]
         return ability
+
+    def ability_set_numbered(self, number: i64) -> AbilitySet:
+        if number not in self.ability_sets_by_number:
+            self.ability_sets_by_number[number] = self.catalog.ability_set_numbered(number)
+        return self.ability_sets_by_number[number]
 
     def tag_numbered(self, number: i64) -> Tag:
         tag: Tag = self.tags_by_number[number]

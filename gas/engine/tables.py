@@ -132,12 +132,16 @@ class Table:
 
     def in_order(self, slots: vec[i64]) -> vec[i64]:
         """`slots` by entity, then oldest first, each once: an order that storage cannot sway."""
-        if len(slots) < 2:
+        if len(slots) < 2 or self.owners_ascend(slots):
             return slots
         keys = self.order_keys(slots)
         if not is_ascending(keys):
             slots = gather_ints(slots, sorting_order(keys))
         return without_repeats(slots)
+
+    def owners_ascend(self, slots: vec[i64]) -> bool:
+        """Whether each slot's entity comes after the last one's, as it mostly does."""
+        return False
 
     def order_keys(self, slots: vec[i64]) -> vec[i64]:
         return slots
@@ -387,6 +391,14 @@ class Pool(Table):
         self.chain.unlink(gather_ints(self.owner.v, slots), slots)
         self.retire(slots)
         self.entities.retiring = True
+
+    def owners_ascend(self, slots: vec[i64]) -> bool:
+        owner, last = self.owner.v, NIL
+        for slot in slots:
+            if owner[slot] <= last:
+                return False
+            last = owner[slot]
+        return True
 
     def order_keys(self, slots: vec[i64]) -> vec[i64]:
         owner, serial = self.owner.v, self.serial.v
