@@ -118,3 +118,13 @@ def test_a_crowd_counts_stacks_in_its_own_order_with_repeats_and_gaps():
     units[[0, 2, 2, 2, 3]].apply("Rage")
     world.despawn(units[3])
     assert units[[2, 3, 1, 0, 2, 2]].stacks("Rage").tolist() == [3, 0, 0, 1, 3, 3]
+
+
+def test_a_new_boss_inherits_no_sums_when_others_have_taken_the_old_ones_slots():
+    world, boss, attackers = raid(attackers=40)
+    mark(boss, attackers)
+    world.despawn(boss)
+    attackers.apply("Scar")
+    heir = world.spawn("Unit")
+    mark(heir, attackers[:20])
+    assert heir["Power"] == -20

@@ -15,12 +15,13 @@ Tally: {modifiers: {attribute: Mana, add: {attribute: Power}}}
 Clock: {duration: infinite, period: {set_by_caller: Z},
         modifiers: {attribute: Mana, add: {attribute: Power, snapshot: false}}}
 """
+CAST = "Count: {cast_time: 1.6, self_effects: Tally}"
 SECONDS = np.array([1.2, 1.5, 1.8, 2, 2.001])
 """At a tick a second: three end within the second tick, one at its end, and one just after."""
 
 
 def buffed_crowd():
-    world = World(library_of(effects=TIMED), 1)
+    world = World(library_of(effects=TIMED, abilities=CAST), 1)
     crowd = world.spawn_many("Hero", len(SECONDS))
     crowd.apply("Buff", set_by_caller={"Z": SECONDS})
     return world, crowd
@@ -45,6 +46,13 @@ def test_a_period_in_the_same_tick_sees_those_that_last_until_it(period, seen):
     world.step(2)
     assert (crowd["Mana"] - 100).tolist() == seen
     assert crowd["Power"].tolist() == [10, 10, 10, 10, 11]
+
+
+def test_a_cast_that_lands_in_the_same_tick_sees_those_that_outlast_it():
+    world, crowd = buffed_crowd()
+    crowd.activate("Count")
+    world.step(2)
+    assert (crowd["Mana"] - 100).tolist() == [10, 10, 11, 11, 11]
 
 
 def test_an_expiry_with_a_sequel_keeps_its_own_instant_among_them():
@@ -102,6 +110,33 @@ def test_a_rate_is_paid_for_each_row_that_owes_though_another_has_just_paid():
     world.step(2)
     crowd.remove("Flow")
     assert crowd["Mana"].tolist() == [100 + 3 * 2 + 2 * 1] * 3
+
+
+def test_a_rate_reads_its_source_again_even_when_it_owes_nothing():
+    hero = solo(
+        effects="""
+        Flow: {duration: infinite, period: 1, stacking: {limit: 2},
+               modifiers: {attribute: Mana, per_second: true,
+                           add: {attribute: Power, of: source, snapshot: false}}}
+        """
+    )
+    source = hero.world.spawn("Hero")
+    hero.apply("Flow", source, stacks=2)
+    source.set_base("Power", 30)
+    hero.remove("Flow", 1)
+    hero.world.despawn(source)
+    hero.world.advance(1)
+    assert hero["Mana"] == 130
+
+
+def test_a_block_on_an_input_stops_each_row_that_has_it():
+    library = library_of(
+        effects="Gag: {duration: infinite, block_abilities: Input}",
+        abilities="Shout: {input: Input.Cast}",
+    )
+    crowd = World(library).spawn_many("Hero", 4)
+    crowd[[1, 3]].apply("Gag")
+    assert crowd.activate("Shout").tolist() == [True, False, True, False]
 
 
 def test_set_tag_makes_any_loose_count_one_or_none():

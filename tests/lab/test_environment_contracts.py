@@ -41,6 +41,14 @@ def test_it_steps_and_resets_as_gymnasiums_own_vector_of_single_arenas(game):
     assert endings.tolist() == [2, 2]
 
 
+def test_the_step_that_resets_never_ends_an_episode_even_a_hopeless_one(game):
+    groups = {"Dummy": {"archetype": "Dummy", "attributes": {"Health": 0}}}
+    library = load(game, {"scenarios": {"Test": {"extends": "Practice", "groups": groups}}})
+    env = vector_env(1, library, "Test")
+    env.reset(seed=0)
+    assert [env.step([0])[2][0] for _ in range(4)] == [True, False, True, False]
+
+
 def test_a_seed_may_come_with_a_mask_only_if_that_resets_everything():
     env = vector_env(2)
     expected = env.reset(seed=5)[0]

@@ -71,6 +71,21 @@ def test_a_sprint_comes_back_once_the_body_has_swung_round(spawn):
     assert sprints == [False] * 14 + [True] * 26
 
 
+def test_a_cap_above_the_walk_still_reaches_a_steady_sprint(spawn):
+    capped = {"Cap": 1000, "WalkSpeed": {"default": 250, "max": "Cap"}}
+    data = {"attribute_sets": {"Capped": capped}}
+    data["archetypes"] = {"Capped": {"attribute_sets": ["Capped"], "movement": {}, "sprint": {}}}
+    world = World(load(data))
+    crowd = world.spawn_many("Capped", 1)
+    movers = CrowdMovement.of(crowd)
+    movers.move(1, 0)
+    crowd.add_tag("State.SprintRequested")
+    for cap, speed in ((1000, 600), (400, 400), (500, 500)):
+        crowd.set_base("Cap", cap)
+        world.step(90)
+        assert movers.speed[0] == pytest.approx(speed)
+
+
 def test_a_reload_at_every_tick_changes_no_path():
     """A reload forgets every pace, so the second world takes no short cut."""
     swinging = {"sprint": {"max_angle": 50}, "movement": {"turn_rate": 300}}
