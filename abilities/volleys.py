@@ -20,7 +20,7 @@ from gas.errors import GasError
 
 if TYPE_CHECKING:
     from gas.abilities.targeting import Aiming
-    from gas.engine.records import Ability
+    from gas.engine.ability_records import Ability
 
 FEW = 8
 """Fewer casts than this are quicker one by one than planned."""

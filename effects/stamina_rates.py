@@ -9,8 +9,9 @@ from mypy_extensions import i32, i64
 from gas.engine import captures, tags
 from gas.engine.aggregation import rule_of
 from gas.engine.columns import DERIVED, TIME, CountColumn, FloatColumn, IntColumn, ObjectColumn
+from gas.engine.effect_records import Effect
 from gas.engine.magnitudes import Input
-from gas.engine.records import Attribute, Effect
+from gas.engine.records import Attribute
 from gas.engine.state import Engine
 from gas.engine.timers import Timer, to_seconds, to_units
 from gas.engine.vectors import NO_FLOATS, TOLERANCE, gather_ints, nonzero_at

@@ -9,8 +9,9 @@ from mypy_extensions import i64
 
 from gas.arguments import Checked
 from gas.engine import equipment, grants, lifetime, runs
+from gas.engine.ability_records import CASTING
 from gas.engine.captures import handed_down
-from gas.engine.records import CASTING, Effect
+from gas.engine.effect_records import Effect
 from gas.engine.spec import Spec
 from gas.engine.tables import Pool
 from gas.engine.timers import signed_units, to_seconds

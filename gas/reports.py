@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from librt.vecs import vec
     from mypy_extensions import i64
 
+    from gas.engine.ability_records import Ability
     from gas.engine.aim import Aim
     from gas.engine.attempt import Attempt
-    from gas.engine.records import Ability, Attribute, Effect, Tag
+    from gas.engine.effect_records import Effect
+    from gas.engine.records import Attribute, Tag
     from gas.engine.spec import Spec
     from gas.engine.state import Engine
     from gas.refusal import Refusal

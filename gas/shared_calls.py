@@ -17,7 +17,7 @@ from gas.engine import (
     lifetime,
     runs,
 )
-from gas.engine.records import REVOKE_NOW, Grant
+from gas.engine.ability_records import REVOKE_NOW, Grant
 from gas.engine.tables import Pool
 from gas.engine.vectors import (
     NIL,

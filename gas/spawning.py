@@ -14,7 +14,7 @@ from gas.errors import GasError, unknown_name
 
 if TYPE_CHECKING:
     from gas.controls import Controls
-    from gas.engine.records import Archetype
+    from gas.engine.ability_records import Archetype
     from gas.engine.state import Engine
     from gas.system import System
     from gas.world import World

@@ -6,8 +6,9 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine import activation, batching, inputs, tags
+from gas.engine.ability_records import Ability
 from gas.engine.columns import IntColumn
-from gas.engine.records import Ability, Tag
+from gas.engine.records import Tag
 from gas.engine.state import Engine
 from gas.engine.vectors import NO_INTS, gather_ints, nonzero_at, places_with
 from gas.npc.records import Mind, Quarry

@@ -7,8 +7,9 @@ from typing import Any, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from gas.engine.ability_records import Ability
 from gas.engine.magnitudes import Curve
-from gas.engine.records import Ability, Attribute, Query, Tag
+from gas.engine.records import Attribute, Query, Tag
 
 GREATEST_FACTOR: Final = 1000.0
 """It keeps every product finite, so that 0 always vetoes."""

@@ -7,10 +7,11 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine import activation, cooldowns
+from gas.engine.ability_records import Ability
 from gas.engine.aim import AT_POINT, ENTITY_KIND, Aim
 from gas.engine.attempt import Attempt
 from gas.engine.captures import NOTHING_GIVEN
-from gas.engine.records import Ability, Attribute, Query
+from gas.engine.records import Attribute, Query
 from gas.engine.vectors import NOBODY, gather_floats, gather_ints
 from gas.movement.space_grid import Search, is_related
 from gas.npc.records import Quarry

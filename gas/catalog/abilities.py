@@ -8,10 +8,12 @@ from gas.catalog import effects
 from gas.catalog.inputs import Inputs, scaled
 from gas.checks import own_tag
 from gas.definitions import AbilityDefinition, EffectDefinition, ModifierDefinition
-from gas.engine import records
+from gas.engine import ability_records
+from gas.engine.ability_records import Ability, Gate
 from gas.engine.aim import FALLOFF
+from gas.engine.effect_records import Effect
 from gas.engine.magnitudes import Constant
-from gas.engine.records import Ability, Effect, Gate, Tag
+from gas.engine.records import Tag
 from gas.engine.timers import to_lengths, to_units
 from gas.engine.vectors import ONE, to_floats
 from gas.errors import GasError
@@ -22,9 +24,9 @@ if TYPE_CHECKING:
     from gas.catalog.lookup import Catalog
 
 IF_RUNNING = {
-    "refuse": records.REFUSE_SECOND,
-    "restart": records.RESTART,
-    "overlap": records.OVERLAP,
+    "refuse": ability_records.REFUSE_SECOND,
+    "restart": ability_records.RESTART,
+    "overlap": ability_records.OVERLAP,
 }
 MOST_VALUES = 62
 """A run notes which SetByCaller values it was given in the bits of one integer."""
@@ -130,13 +132,13 @@ def _add_body(catalog: Catalog, ability: Ability, definition: AbilityDefinition)
         ability.cast_time = inputs.magnitude(definition.cast_time)
     endless_by_default = (ability.passive or ability.kept_by) and ability.script is None
     if definition.duration == "infinite" or (definition.duration is None and endless_by_default):
-        ability.after_landing = records.ENDLESS
+        ability.after_landing = ability_records.ENDLESS
     elif definition.duration == "held":
-        ability.after_landing = records.HELD
+        ability.after_landing = ability_records.HELD
     elif definition.duration:
-        ability.after_landing = records.LASTING
+        ability.after_landing = ability_records.LASTING
         ability.duration = inputs.magnitude(definition.duration)
-    lasts = ability.script or ability.cast_time or ability.after_landing != records.IDLE
+    lasts = ability.script or ability.cast_time or ability.after_landing != ability_records.IDLE
     ability.needs_run = bool(lasts or ability.owned or ability.blocks or ability.while_active)
     system = catalog.library.targeting_system
     if definition.targeting is not None and system and system.targeting_settings:

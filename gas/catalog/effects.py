@@ -9,8 +9,9 @@ from gas.catalog.inputs import Inputs
 from gas.definitions import EffectDefinition, FollowUpDefinition, ModifierDefinition, TagQuery
 from gas.definitions.base import Reference, walk
 from gas.definitions.effects import OPERATIONS, CodeCall
-from gas.engine import execution, magnitudes, records
-from gas.engine.records import Effect, Modifier
+from gas.engine import effect_records, execution, magnitudes, records
+from gas.engine.effect_records import Effect
+from gas.engine.records import Modifier
 from gas.engine.spec import Spec
 from gas.engine.vectors import NO_INTS, NOBODY, to_number
 from gas.errors import GasError, unknown_name
@@ -19,15 +20,15 @@ if TYPE_CHECKING:
     from gas.catalog.lookup import Catalog
 
 DURATION_POLICIES = {
-    "refresh": records.REFRESH_DURATION,
-    "keep": records.KEEP_DURATION,
-    "extend": records.EXTEND_DURATION,
-    "independent": records.INDEPENDENT_DURATIONS,
+    "refresh": effect_records.REFRESH_DURATION,
+    "keep": effect_records.KEEP_DURATION,
+    "extend": effect_records.EXTEND_DURATION,
+    "independent": effect_records.INDEPENDENT_DURATIONS,
 }
 EXPIRY_POLICIES = {
-    "clear": records.CLEAR_STACK,
-    "remove_one": records.REMOVE_ONE,
-    "refresh": records.REFRESH_STACK,
+    "clear": effect_records.CLEAR_STACK,
+    "remove_one": effect_records.REMOVE_ONE,
+    "refresh": effect_records.REFRESH_STACK,
 }
 
 
@@ -42,9 +43,9 @@ def build(
     effect.index_held()
     catalog.engine.effects.values.reserve(0 if effect.instant else len(effect.value_names))
 
-    def follow_ups(*lists: list[FollowUpDefinition]) -> list[records.FollowUp]:
+    def follow_ups(*lists: list[FollowUpDefinition]) -> list[effect_records.FollowUp]:
         return [
-            records.FollowUp(
+            effect_records.FollowUp(
                 catalog.effect(f.effect), inputs.gate(f.source_tags, "source"), f.inherit
             )
             for items in lists
@@ -71,7 +72,7 @@ def _add_numbers(catalog: Catalog, effect: Effect) -> Inputs:
     if definition.duration not in (None, "infinite"):
         effect.duration = inputs.magnitude(definition.duration)
     effect.duration_modifiers = [
-        records.Operation(OPERATIONS.index(item.operation), inputs.magnitude(item.magnitude))
+        effect_records.Operation(OPERATIONS.index(item.operation), inputs.magnitude(item.magnitude))
         for item in definition.duration_modifiers
     ]
     if definition.period is not None:
@@ -210,7 +211,7 @@ def _add_rules(catalog: Catalog, effect: Effect, definition: EffectDefinition) -
         effect.resets_period_on_resume = definition.on_resume != "keep_period"
         effect.executes_on_resume = definition.on_resume == "execute_and_reset_period"
     if given := definition.stacking:
-        effect.stacking = stacking = records.Stacking()
+        effect.stacking = stacking = effect_records.Stacking()
         effect.scales = given.scale
         stacking.by_source, stacking.limit = given.by == "source", given.limit or 0
         stacking.duration = DURATION_POLICIES[given.duration]

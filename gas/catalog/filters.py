@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from gas.definitions import EffectQuery, TagQuery
-from gas.engine.records import Effect, EffectFilter
+from gas.engine.effect_records import Effect, EffectFilter
 from gas.names import covers
 
 if TYPE_CHECKING:

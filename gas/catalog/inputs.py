@@ -19,8 +19,8 @@ from gas.definitions import (
 )
 from gas.definitions.magnitudes import parts_of_dice
 from gas.engine import magnitudes
+from gas.engine.effect_records import Effect
 from gas.engine.magnitudes import Constant, Input, Linear, Magnitude
-from gas.engine.records import Effect
 from gas.engine.spec import Spec
 from gas.engine.vectors import float_at, int_at, to_floats, to_number
 

@@ -13,7 +13,7 @@ from gas.catalog import abilities, effects, filters
 from gas.catalog.layouts import ABSENT, Layouts
 from gas.definitions import CurveDefinition, EffectQuery, GrantDefinition, TagQuery
 from gas.definitions.base import Definition, problems_of
-from gas.engine import magnitudes, records
+from gas.engine import ability_records, effect_records, magnitudes, records
 from gas.engine.vectors import to_floats
 from gas.errors import DefinitionError, UnknownNameError
 from gas.explanation import Explanation, explain
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
     from gas.world import World
 
 REMOVALS = {
-    "cancel": records.REVOKE_NOW,
-    "finish": records.REVOKE_WHEN_IDLE,
-    "keep": records.KEEP_GRANT,
+    "cancel": ability_records.REVOKE_NOW,
+    "finish": ability_records.REVOKE_WHEN_IDLE,
+    "keep": ability_records.KEEP_GRANT,
 }
 MEANINGS = {
     "abilities": "an ability, for `grant` and `activate`",
@@ -57,10 +57,10 @@ class Catalog:
         engine.abilities_by_number = [None] * (len(library.abilities) + 1)
         self.layouts = Layouts(self)
         self.stages: list[Any] = []  # spare worlds for previews
-        self._ability_sets: dict[str, records.AbilitySet] = {}
-        self._archetypes: dict[str, records.Archetype] = {}
+        self._ability_sets: dict[str, ability_records.AbilitySet] = {}
+        self._archetypes: dict[str, ability_records.Archetype] = {}
         self._asked: dict[int | str, tuple[records.Query, object]] = {}
-        self._filters: dict[str, records.EffectFilter] = {}
+        self._filters: dict[str, effect_records.EffectFilter] = {}
         self._unfinished: deque[Callable[[], None]] = deque()
 
     def _record(self, names: Names[Any], cache: dict[str, Any], name: object, make: Any) -> Any:
@@ -123,25 +123,25 @@ class Catalog:
         attribute: records.Attribute = self._record(self.library.attributes, cache, name, make)
         return attribute
 
-    def effect(self, name: object) -> records.Effect:
-        def make(spelling: str, number: int) -> records.Effect:
+    def effect(self, name: object) -> effect_records.Effect:
+        def make(spelling: str, number: int) -> effect_records.Effect:
             effect, link = effects.build(self, spelling, number, self.library.effects[spelling])
             self.engine.effects_by_number[number] = cache[spelling] = effect
             self._finish(link)
             return effect
 
         cache = self.engine.effects_by_name
-        effect: records.Effect = self._record(self.library.effects, cache, name, make)
+        effect: effect_records.Effect = self._record(self.library.effects, cache, name, make)
         return effect
 
-    def ability(self, name: object) -> records.Ability:
-        def make(spelling: str, number: int) -> records.Ability:
-            ability = records.Ability(spelling, number, self.library.abilities[spelling])
+    def ability(self, name: object) -> ability_records.Ability:
+        def make(spelling: str, number: int) -> ability_records.Ability:
+            ability = ability_records.Ability(spelling, number, self.library.abilities[spelling])
             self.engine.abilities_by_number[number] = cache[spelling] = ability
             self._finish(lambda: fill(ability))
             return ability
 
-        def fill(ability: records.Ability) -> None:
+        def fill(ability: ability_records.Ability) -> None:
             try:
                 abilities.fill(self, ability)
             except BaseException:  # asking again must raise again, not give half an ability
@@ -150,19 +150,21 @@ class Catalog:
                 raise
 
         cache = self.engine.abilities_by_name
-        ability: records.Ability = self._record(self.library.abilities, cache, name, make)
+        ability: ability_records.Ability = self._record(self.library.abilities, cache, name, make)
         return ability
 
-    def grant(self, grant: GrantDefinition) -> records.Grant:
+    def grant(self, grant: GrantDefinition) -> ability_records.Grant:
         on_removal = REMOVALS[getattr(grant, "on_removal", "cancel")]
         input_tag = self.tag(grant.input) if grant.input else None
-        return records.Grant(self.ability(grant.ability), grant.level, input_tag, on_removal)
+        return ability_records.Grant(
+            self.ability(grant.ability), grant.level, input_tag, on_removal
+        )
 
-    def ability_set(self, name: object) -> records.AbilitySet:
-        def make(spelling: str, number: int) -> records.AbilitySet:
+    def ability_set(self, name: object) -> ability_records.AbilitySet:
+        def make(spelling: str, number: int) -> ability_records.AbilitySet:
             definition, item = (
                 self.library.ability_sets[spelling],
-                records.AbilitySet(spelling, number),
+                ability_records.AbilitySet(spelling, number),
             )
             item.grants = [self.grant(grant) for grant in definition.abilities]
             item.effects = [self.effect(effect) for effect in definition.effects]
@@ -171,16 +173,18 @@ class Catalog:
             return item
 
         names = self.library.ability_sets
-        item: records.AbilitySet = self._record(names, self._ability_sets, name, make)
+        item: ability_records.AbilitySet = self._record(names, self._ability_sets, name, make)
         return item
 
-    def archetype(self, name: object) -> records.Archetype:
-        def make(spelling: str, number: int) -> records.Archetype:
+    def archetype(self, name: object) -> ability_records.Archetype:
+        def make(spelling: str, number: int) -> ability_records.Archetype:
             definition, settings = (
                 self.library.archetypes[spelling],
                 self.library.settings[spelling],
             )
-            kind = records.Archetype(spelling, number, self.layouts.of(definition.attribute_sets))
+            kind = ability_records.Archetype(
+                spelling, number, self.layouts.of(definition.attribute_sets)
+            )
             kind.starting_values = {
                 self.attribute(attribute).name: to_floats(value, 1, attribute)
                 for attribute, value in definition.attributes.items()
@@ -192,19 +196,19 @@ class Catalog:
             kind.systems = [(s, settings[s.name]) for s in self.world.systems if s.name in settings]
             return kind
 
-        kind: records.Archetype = self._record(
+        kind: ability_records.Archetype = self._record(
             self.library.archetypes, self._archetypes, name, make
         )
         return kind
 
-    def archetype_numbered(self, number: int) -> records.Archetype:
+    def archetype_numbered(self, number: int) -> ability_records.Archetype:
         return self.archetype(self.library.archetypes.spellings[number - 1])
 
-    def ability_set_numbered(self, number: int) -> records.AbilitySet:
+    def ability_set_numbered(self, number: int) -> ability_records.AbilitySet:
         return self.ability_set(self.library.ability_sets.spellings[number - 1])
 
     def layout_of(
-        self, row: int, adding: records.AbilitySet | None, without: Container[int] = ()
+        self, row: int, adding: ability_records.AbilitySet | None, without: Container[int] = ()
     ) -> records.Layout:
         """The layout that an entity's archetype and equipment give, with items more or less."""
         pool = self.engine.equipment
@@ -253,7 +257,7 @@ class Catalog:
         self.effect_filter(text := _validated(EffectQuery, query).model_dump_json())
         return str(text)
 
-    def effect_filter(self, query: object) -> records.EffectFilter:
+    def effect_filter(self, query: object) -> effect_records.EffectFilter:
         """From an `EffectQuery`, its keys, or its `effect_query_text`."""
         text = query if isinstance(query, str) else _validated(EffectQuery, query).model_dump_json()
         if text not in self._filters:

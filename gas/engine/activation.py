@@ -6,8 +6,8 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine import application, batching, captures, cooldowns, readiness, runs
+from gas.engine.ability_records import RESTART
 from gas.engine.attempt import Attempt
-from gas.engine.records import RESTART
 from gas.engine.spec import note_results
 from gas.engine.vectors import NIL, NO_INTS, gather_ints, span
 

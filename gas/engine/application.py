@@ -7,8 +7,9 @@ from mypy_extensions import i64
 
 from gas.engine import batching, captures, execution, lifetime, periods, randomness, runs, stacking
 from gas.engine.aggregation import rule_of
+from gas.engine.effect_records import Effect, EffectFilter, FollowUp
 from gas.engine.magnitudes import executed
-from gas.engine.records import Effect, EffectFilter, FollowUp, Query
+from gas.engine.records import Query
 from gas.engine.spec import NO_VALUES, Spec, note_results
 from gas.engine.timers import SHORTEST_SECONDS, to_lengths
 from gas.engine.vectors import NIL, NO_INTS, float_at, int_at, nonzero_at, span

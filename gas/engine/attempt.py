@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
+from gas.engine.ability_records import Ability
 from gas.engine.aim import Aim
-from gas.engine.records import Ability
 from gas.engine.vectors import (
     NO_INTS,
     NOBODY,

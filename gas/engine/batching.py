@@ -11,7 +11,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine.columns import IntColumn
-from gas.engine.records import Effect
+from gas.engine.effect_records import Effect
 from gas.engine.tables import ROW_MASK, Pool
 from gas.engine.vectors import NIL, NO_INTS, gather_ints, int_at, is_ascending, sorting_order, span
 

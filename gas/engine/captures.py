@@ -7,8 +7,9 @@ from mypy_extensions import i64
 
 from gas.engine import attributes, batching, periods, randomness
 from gas.engine.aggregation import read, rule_of
+from gas.engine.effect_records import Effect
 from gas.engine.magnitudes import Input
-from gas.engine.records import Attribute, Effect
+from gas.engine.records import Attribute
 from gas.engine.spec import Spec
 from gas.engine.vectors import (
     NO_FLOATS,

@@ -7,8 +7,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine import application, captures, costs, lifetime
+from gas.engine.ability_records import Ability
 from gas.engine.attempt import Attempt
-from gas.engine.records import Ability, Effect
+from gas.engine.effect_records import Effect
 from gas.engine.timers import to_seconds
 from gas.engine.vectors import NIL, NO_INTS, gather_ints, int_at
 from gas.refusal import Reason, Refusal

@@ -7,8 +7,9 @@ from mypy_extensions import i64
 
 from gas.engine import captures, execution
 from gas.engine.attempt import Attempt
+from gas.engine.effect_records import Effect
 from gas.engine.magnitudes import executed
-from gas.engine.records import Attribute, Effect, index_mask
+from gas.engine.records import Attribute, index_mask
 from gas.engine.spec import Spec
 from gas.engine.vectors import TOLERANCE, ZERO, gather_floats, gather_ints, is_finite
 from gas.refusal import Reason, Refusal

@@ -6,7 +6,9 @@ from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from gas.engine import attributes, batching, captures, grants, holds, population
-from gas.engine.records import AbilitySet, Effect, Layout, Tag
+from gas.engine.ability_records import AbilitySet
+from gas.engine.effect_records import Effect
+from gas.engine.records import Layout, Tag
 from gas.engine.vectors import gather_floats, gather_ints, nonzero_at, pick_floats
 
 if TYPE_CHECKING:

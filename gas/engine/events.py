@@ -7,9 +7,10 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine import activation, readiness
+from gas.engine.ability_records import Ability
 from gas.engine.aim import AT_ENTITY, AT_NOTHING, Aim
 from gas.engine.attempt import Attempt
-from gas.engine.records import Ability, Tag
+from gas.engine.records import Tag
 from gas.engine.vectors import NIL, int_at, nonzero_places
 
 if TYPE_CHECKING:

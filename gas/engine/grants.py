@@ -7,10 +7,11 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine import activation, readiness, runs
+from gas.engine.ability_records import KEEP_GRANT, OVERLAP, REVOKE_NOW, Ability, Grant
 from gas.engine.aim import NO_AIM
 from gas.engine.attempt import Attempt
 from gas.engine.captures import NOTHING_GIVEN
-from gas.engine.records import KEEP_GRANT, OVERLAP, REVOKE_NOW, Ability, Grant, Tag
+from gas.engine.records import Tag
 from gas.engine.vectors import NIL, NOBODY, gather_ints, nonzero_at, nonzero_places
 
 if TYPE_CHECKING:

@@ -6,10 +6,11 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine import activation, batching, runs
+from gas.engine.ability_records import CASTING, HELD, Ability
 from gas.engine.aim import NO_AIM, Aim
 from gas.engine.attempt import Attempt
 from gas.engine.captures import NOTHING_GIVEN
-from gas.engine.records import CASTING, HELD, Ability, Tag
+from gas.engine.records import Tag
 from gas.engine.vectors import NIL, gather_ints, span
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from gas.engine import (
     stacking,
     tags,
 )
-from gas.engine.records import CLEAR_STACK, Effect
+from gas.engine.effect_records import CLEAR_STACK, Effect
 from gas.engine.spec import Spec
 from gas.engine.vectors import NIL, NO_INTS, gather_ints, nonzero_at, without_repeats
 

@@ -6,7 +6,8 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine import batching, captures, execution
-from gas.engine.records import Effect, Modifier
+from gas.engine.effect_records import Effect
+from gas.engine.records import Modifier
 from gas.engine.spec import Spec
 from gas.engine.timers import to_seconds
 from gas.engine.vectors import float_at, gather_floats, gather_ints, nonzero_at

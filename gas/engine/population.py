@@ -19,8 +19,9 @@ from gas.engine import (
     runs,
     tags,
 )
+from gas.engine.ability_records import Archetype
 from gas.engine.aggregation import rule_of
-from gas.engine.records import OVERRIDE, Archetype, Attribute, Layout, Rule
+from gas.engine.records import OVERRIDE, Attribute, Layout, Rule
 from gas.engine.vectors import NO_INTS, ONE, ZERO, gather_floats, gather_ints, nonzero_at
 
 if TYPE_CHECKING:

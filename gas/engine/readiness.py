@@ -6,9 +6,10 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine import application, cooldowns, costs
+from gas.engine.ability_records import REFUSE_SECOND, Ability
 from gas.engine.aim import AT_ENTITY, NO_AIM
 from gas.engine.attempt import Attempt
-from gas.engine.records import REFUSE_SECOND, Ability, Tag
+from gas.engine.records import Tag
 from gas.engine.spec import Spec
 from gas.engine.vectors import NIL, gather_shared, int_at
 from gas.refusal import Reason, Refusal

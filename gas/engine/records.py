@@ -1,21 +1,19 @@
-"""Definitions as one world's rules read them: plain records, filled in by `gas.catalog`."""
+"""Tags and attributes as one world's rules read them: plain records, made by `gas.catalog`."""
 
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine.columns import DERIVED, CountColumn, FloatColumn
 from gas.engine.tables import Entities
 from gas.engine.vectors import NIL, TOLERANCE
-from gas.refusal import Reason
 
 if TYPE_CHECKING:
-    from gas.engine.aim import Targeting
+    from gas.engine.ability_records import Ability
     from gas.engine.magnitudes import Input, Magnitude
-    from gas.engine.spec import Spec
 
 ADD: Final = 0
 MULTIPLY_ADDITIVE: Final = 1
@@ -231,13 +229,6 @@ class Layout:
 
 
 @final
-class Operation:
-    def __init__(self, op: i64, magnitude: "Magnitude") -> None:
-        self.op = op
-        self.magnitude = magnitude
-
-
-@final
 class Modifier:
     def __init__(self, attribute: Attribute, op: i64, magnitude: "Magnitude") -> None:
         self.attribute = attribute
@@ -253,241 +244,3 @@ class Modifier:
         self.scales = False  # with the effect's stacks
         self.place: i64 = 0  # among the effect's held modifiers
         self.sibling: Modifier | None = None  # the effect's next one on the same attribute
-
-
-@final
-class EffectFilter:
-    """Picks effects: `describes` judges a definition, with any tags that its spec added."""
-
-    def __init__(self, describes: Callable[["Effect", Any], bool]) -> None:
-        self.describes = describes
-        self.source_tags: Query | None = None
-        self.same_source = False
-
-
-@final
-class FollowUp:
-    def __init__(self, effect: "Effect", gate: "Input | None", inherit: bool) -> None:
-        self.effect = effect
-        self.gate = gate
-        self.inherit = inherit
-
-
-@final
-class Grant:
-    def __init__(
-        self, ability: "Ability", level: float, input: Tag | None, on_removal: i64
-    ) -> None:
-        self.ability = ability
-        self.level = level
-        self.input = input
-        self.on_removal = on_removal
-
-
-# What becomes of a grant when the effect that gave it goes.
-REVOKE_NOW: Final = 0
-REVOKE_WHEN_IDLE: Final = 1
-KEEP_GRANT: Final = 2
-
-# What a new stack does to the time left.
-REFRESH_DURATION: Final = 0
-KEEP_DURATION: Final = 1
-EXTEND_DURATION: Final = 2
-INDEPENDENT_DURATIONS: Final = 3
-
-# What happens to a stack when its time runs out.
-CLEAR_STACK: Final = 0
-REMOVE_ONE: Final = 1
-REFRESH_STACK: Final = 2
-
-
-@final
-class Stacking:
-    def __init__(self) -> None:
-        self.by_source = False
-        self.limit: i64 = 0
-        self.duration: i64 = REFRESH_DURATION
-        self.resets_period = False
-        self.on_expiry: i64 = CLEAR_STACK
-        self.denies_overflow = False
-        self.clears_on_overflow = False
-        self.on_overflow: list[FollowUp] = []
-        self.repeats_cues = True
-
-
-@final
-class Effect:
-    def __init__(self, name: str, number: i64, definition: Any) -> None:
-        self.name = name
-        self.number = number  # its position in the library plus 1
-        self.definition = definition
-        self.topics = [name]
-        self.instant = True
-        self.duration: Magnitude | None = None
-        self.duration_modifiers: list[Operation] = []
-        self.period: Magnitude | None = None
-        self.executes_on_application = False
-        self.resets_period_on_resume = False
-        self.executes_on_resume = False
-        self.stacking: Stacking | None = None
-        self.scales = False  # with its stacks
-
-        # An active effect keeps a value for each of its inputs, then for each held magnitude.
-        self.inputs: list[Input] = []
-        self.live_inputs: list[Input] = []
-        self.value_names: list[str] = []
-        self.reads_source = False
-        self.follows_source = False  # a held modifier does
-        self.follows: list[tuple[Input, Attribute]] = []  # what held modifiers read, and change
-
-        self.executed: list[Modifier] = []
-        self.constants = vec[vec[float]]()  # their magnitudes, once known never to vary
-        self.rates: list[Modifier] = []
-        self.held: list[Modifier] = []
-        self.held_attributes: list[Attribute] = []
-        self.executions: list[Callable[[Spec], vec[i64]]] = []
-        self.rebounds: Callable[[vec[i64], vec[i64]], vec[i64]] | None = None  # see `Execution`
-        self.has_code = False  # users' code runs for it, one row at a time
-
-        self.granted_tags: list[Tag] = []
-        self.chance: Magnitude | None = None
-        self.apply_if: Query | None = None
-        self.active_while: Query | None = None
-        self.remove_if: Query | None = None
-        self.conditions: list[tuple[str, Callable[[Spec], bool]]] = []
-        self.immunities: list[EffectFilter] = []
-        self.dispels: list[EffectFilter] = []
-        self.on_apply: list[FollowUp] = []
-        self.on_execute: list[FollowUp] = []
-        self.on_expire: list[FollowUp] = []
-        self.on_remove: list[FollowUp] = []
-        self.grants: list[Grant] = []
-        self.blocks: list[Tag] = []
-        self.cancels: list[Tag] = []
-        self.cues: list[Tag] = []
-        self.persists = False
-        self.finished: Any = None  # the handle for every application that is over at once
-
-    def index_held(self) -> None:
-        """Let each attribute find this effect's modifiers on it by the effect's number."""
-        for place in range(len(self.held) - 1, -1, -1):
-            modifier = self.held[place]
-            attribute = modifier.attribute
-            while len(attribute.holders) <= self.number:
-                attribute.holders = append(attribute.holders, None)
-            modifier.place, modifier.scales = place, self.scales
-            modifier.sibling = attribute.holders[self.number]
-            attribute.holders[self.number] = modifier
-
-    def is_conditional(self) -> bool:
-        """Whether a change of the target's tags can inhibit or end it."""
-        return self.active_while is not None or self.remove_if is not None
-
-
-# What a second activation does.
-REFUSE_SECOND: Final = 0
-RESTART: Final = 1
-OVERLAP: Final = 2
-
-# What a run is doing, apart from its script.
-IDLE: Final = 0
-CASTING: Final = 1
-LASTING: Final = 2
-HELD: Final = 3
-ENDLESS: Final = 4
-
-
-@final
-class Gate:
-    """A count, of a tag or of the blocks on one, that must be there or must not."""
-
-    def __init__(self, counts: CountColumn, reason: Reason, name: str) -> None:
-        self.counts = counts
-        self.required = reason is Reason.MISSING_TAG
-        self.reason = reason
-        self.name = name
-
-    def could_stop(self) -> bool:
-        return self.required or self.counts.in_use
-
-    def stops(self, row: i64) -> bool:
-        return (self.counts.get(row) > 0) != self.required
-
-
-@final
-class Ability:
-    def __init__(self, name: str, number: i64, definition: Any) -> None:
-        self.name = name
-        self.number = number  # its position in the library plus 1
-        self.definition = definition
-        self.topics = [name]
-        self.script: Any = None
-        self.cost: Effect | None = None
-        self.cost_attributes: list[Attribute] = []
-        self.recharge: Effect | None = None  # its duration is the time for one charge to return
-        self.cooldown_effect: Effect | None = None
-        self.charges: i64 = 1
-        self.usual_cooldown = 0.0  # seconds, if its length is a plain number
-        self.fixed_cooldown = vec[i64]()  # the same in units, or empty
-        self.commits = True
-        self.timing: Effect | None = None  # holds the inputs of `cast_time` and `duration`
-        self.cast_time: Magnitude | None = None
-        self.duration: Magnitude | None = None
-        self.after_landing: i64 = IDLE
-        self.needs_run = False  # without one, it is over as soon as it has landed
-        self.needs_target = False
-        self.reads_attributes = False  # an effect that it lands captures one
-        self.runs_alone = False  # one row could affect any other
-        self.defaults: dict[str, vec[float]] = {}
-        self.value_names: list[str] = []  # the SetByCaller values that its effects read
-        self.required_values: list[str] = []
-
-        self.tags: list[Tag] = []  # with their ancestors
-        self.blockable = True
-        self.gates: list[Gate] = []  # in the order that they are asked
-        self.source_tags: Query | None = None
-        self.target_tags: Query | None = None
-        self.owned: list[Tag] = []
-        self.cancels: list[Tag] = []
-        self.blocks: list[Tag] = []
-        self.cancel_if: Query | None = None
-        self.cancellable = True
-        self.if_running: i64 = REFUSE_SECOND
-
-        self.self_effects: list[Effect] = []
-        self.target_effects: list[Effect] = []
-        self.while_active: list[Effect] = []
-        self.targeting: Targeting | None = None
-
-        self.passive = False
-        self.started_by: list[Tag] = []
-        self.kept_by: list[Tag] = []
-        self.input: Tag | None = None
-        self.input_buffer: i64 = 0
-        self.repeats = False
-
-
-@final
-class AbilitySet:
-    def __init__(self, name: str, number: i64) -> None:
-        self.name = name
-        self.number = number
-        self.grants: list[Grant] = []
-        self.effects: list[Effect] = []
-        self.tags: list[Tag] = []
-        self.attribute_sets: tuple[str, ...] = ()
-        self.places: list[Tag] = []  # its equipment slots; here a slot is a pool's
-
-
-@final
-class Archetype:
-    def __init__(self, name: str, number: i64, layout: Layout) -> None:
-        self.name = name
-        self.number = number
-        self.layout = layout
-        self.starting_values: dict[str, vec[float]] = {}
-        self.tags: list[Tag] = []
-        self.grants: list[Grant] = []
-        self.ability_sets: list[AbilitySet] = []
-        self.effects: list[Effect] = []
-        self.systems: list[tuple[Any, Any]] = []  # each with its settings

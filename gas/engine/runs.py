@@ -6,10 +6,12 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine import application, batching, captures, costs, grants, holds, tags
+from gas.engine.ability_records import CASTING, IDLE, LASTING, Ability
 from gas.engine.aim import AT_ENTITY, FALLOFF
 from gas.engine.attempt import Attempt
+from gas.engine.effect_records import Effect
 from gas.engine.magnitudes import Magnitude
-from gas.engine.records import CASTING, IDLE, LASTING, Ability, Effect, Tag
+from gas.engine.records import Tag
 from gas.engine.spec import Spec
 from gas.engine.timers import to_lengths
 from gas.engine.vectors import (

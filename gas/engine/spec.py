@@ -5,7 +5,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
-from gas.engine.records import Effect
+from gas.engine.effect_records import Effect
 from gas.engine.vectors import NIL, NO_INTS, gather_ints, pick_floats, pick_ints
 
 ONE_STACK: Final = vec[i64]([1])

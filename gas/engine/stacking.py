@@ -7,7 +7,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from gas.engine import application, attributes, captures, lifetime, periods, tags
-from gas.engine.records import (
+from gas.engine.effect_records import (
     CLEAR_STACK,
     EXTEND_DURATION,
     INDEPENDENT_DURATIONS,

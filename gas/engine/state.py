@@ -8,11 +8,13 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from gas.engine import inputs, lifetime, periods, runs
+from gas.engine.ability_records import Ability, AbilitySet
 from gas.engine.channels import Channels
 from gas.engine.columns import DERIVED
+from gas.engine.effect_records import Effect
 from gas.engine.loose_ends import LooseEnds
 from gas.engine.pools import Cooldowns, Effects, Equipment, Grants, Holds, Retries, Runs, Waits
-from gas.engine.records import Ability, AbilitySet, Attribute, Effect, Layout, Tag
+from gas.engine.records import Attribute, Layout, Tag
 from gas.engine.schedule import Phase
 from gas.engine.stack_index import StackIndex
 from gas.engine.tables import Entities, Pool, TableCopy

@@ -7,9 +7,10 @@ from typing import Final, final
 from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
+from gas.engine.batching import grouped
 from gas.engine.columns import TIME, IntColumn
 from gas.engine.tables import Table
-from gas.engine.vectors import int_at
+from gas.engine.vectors import NIL, gather_ints, int_at
 from gas.errors import GasError
 
 UNITS_PER_SECOND: Final = 705_600_000
@@ -114,19 +115,15 @@ class Timer:
         self._entries = 0
         self.next_due = NEVER
         dues, tokens = self.due.v, self.table.token.v
-        last_due: i64 = 0
-        together = vec[i64]()
+        slots, count = vec[i64]([0] * self.table.size), NIL
         for slot in range(self.table.size):
-            if dues[slot] != 0 and tokens[slot] != 0:
-                if dues[slot] != last_due:
-                    self._index(together, last_due)
-                    last_due, together = dues[slot], vec[i64]()
-                together = append(together, slot)
-        self._index(together, last_due)
+            slots[count] = slot
+            count += i64(dues[slot] != 0) & i64(tokens[slot] != 0)
+        slots = slots[:count]
+        for together in grouped(slots, gather_ints(dues, slots)):
+            self._index(together, dues[together[0]])
 
     def _index(self, slots: vec[i64], due: i64) -> None:
-        if len(slots) == 0:
-            return
         bucket = self._buckets.get(due)
         if bucket is None:
             bucket = self._buckets[due] = Bucket()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gas import plain
-from gas.engine import records, stacking
+from gas.engine import ability_records, effect_records, stacking
 from gas.engine.aim import ALONG_DIRECTION
 from gas.engine.columns import DERIVED, ENTITY, TIME, CountColumn, FloatColumn, ObjectColumn
 from gas.engine.tables import SERIAL_BITS
@@ -48,7 +48,7 @@ LIMITS = {
     "effects/period": (0, to_units(LONGEST_SECONDS)),
     "cooldowns/spent": (0, 2**31),
     "cooldowns/length": (0, to_units(LONGEST_SECONDS)),
-    "runs/stage": (records.IDLE, records.ENDLESS),
+    "runs/stage": (ability_records.IDLE, ability_records.ENDLESS),
     "runs/aim.kind": (0, ALONG_DIRECTION),
     "retries/aim.kind": (0, ALONG_DIRECTION),
 }
@@ -258,7 +258,7 @@ def _require_effects(engine: Engine, written: Rows) -> None:
         beats = engine.period_timer.due.read(slots) != 0
         sound = (periods >= shortest) | ~(beats | periodic)
         require(sound.all(), f"{effect.name} has too short a period")
-        if effect.stacking is not None and effect.stacking.on_expiry != records.CLEAR_STACK:
+        if effect.stacking is not None and effect.stacking.on_expiry != effect_records.CLEAR_STACK:
             timed = engine.expiry_timer.due.read(slots) != 0
             sound = pool.duration.read(slots)[timed] >= shortest
             require(sound.all(), f"{effect.name} has too short a duration")
@@ -271,7 +271,7 @@ def _require_effects(engine: Engine, written: Rows) -> None:
         require_frozen(engine, context, "an effect's context")
 
 
-def has_step(ability: records.Ability, step: object) -> bool:
+def has_step(ability: ability_records.Ability, step: object) -> bool:
     """Only a plain method of the ability's own script can be named as a step."""
     if ability.script is None or type(step) is not str or step.startswith("__"):
         return False
@@ -305,7 +305,7 @@ def _require_runs(engine: Engine, running: Rows, waiting: Rows) -> None:
         require(type(event) is tuple and len(event) == 6 and event[0] == "tuple", "a run's event")
 
 
-def _require_terms(engine: Engine, ability: records.Ability, terms: Any) -> None:
+def _require_terms(engine: Engine, ability: ability_records.Ability, terms: Any) -> None:
     kind, topic, detail, *steps = terms
     require(ability.script is not None and len(steps) == 2, f"{ability.name} cannot wait")
     for step in steps:

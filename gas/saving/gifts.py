@@ -22,7 +22,7 @@ from gas.engine.vectors import (
 from gas.saving.deriving import by_number
 
 if TYPE_CHECKING:
-    from gas.engine.records import Archetype, Grant
+    from gas.engine.ability_records import Archetype, Grant
     from gas.engine.state import Engine
     from gas.engine.tables import Pool
     from gas.saving.translating import Translation

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gas.engine import (
+    ability_records,
     application,
     attributes,
     batching,
@@ -19,7 +20,6 @@ from gas.engine import (
     holds,
     lifetime,
     population,
-    records,
     runs,
     stacking,
 )
@@ -40,7 +40,7 @@ from gas.selection import MOST_STACKS
 from gas.state import ENTITIES, rows_of
 
 if TYPE_CHECKING:
-    from gas.engine.records import Effect
+    from gas.engine.effect_records import Effect
     from gas.engine.state import Engine
     from gas.saving.translating import Translation
     from gas.system import Rows
@@ -170,7 +170,7 @@ def _look_again(engine: Engine, rows: Rows) -> None:
     pool = engine.runs
     for number, slots in by_number(pool.ability, pool.of_all(rows)):
         stages = pool.stage.read(slots)
-        open_ended = (stages == records.HELD) | (stages == records.ENDLESS)
+        open_ended = (stages == ability_records.HELD) | (stages == ability_records.ENDLESS)
         outdated = open_ended & (stages != engine.ability_numbered(number).after_landing)
         runs.stop(engine, nonzero_at(pool.token.v, to_ints(int_array(slots)[outdated])), False)
     for number, slots in by_number(engine.grants.ability, engine.grants.of_all(rows)):

@@ -17,7 +17,8 @@ from gas.saving.sheets import Sheet
 from gas.state import ENTITIES, State, column_named, key_column, table_named
 
 if TYPE_CHECKING:
-    from gas.engine.records import Ability, Effect
+    from gas.engine.ability_records import Ability
+    from gas.engine.effect_records import Effect
     from gas.engine.state import Engine
 
 NUMBER_TYPES = {"float": np.float64, "int": np.int64}

@@ -11,9 +11,9 @@ from gas import events, handles, plain
 from gas.ability import STEP_FORM
 from gas.component import AbilitySystemComponent, component_in, component_of
 from gas.engine import application, cooldowns, costs, holds, runs
+from gas.engine.ability_records import Ability
 from gas.engine.aim import ALONG_DIRECTION, AT_POINT
 from gas.engine.attempt import Attempt
-from gas.engine.records import Ability
 from gas.engine.timers import to_lengths, to_seconds
 from gas.engine.vectors import float_at, int_at, to_floats, to_number
 from gas.errors import GasError

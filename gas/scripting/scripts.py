@@ -11,9 +11,9 @@ from mypy_extensions import i64
 from gas import plain
 from gas.ability import STEP_FORM
 from gas.engine import runs
+from gas.engine.ability_records import Ability
 from gas.engine.attempt import Attempt
 from gas.engine.channels import Channel
-from gas.engine.records import Ability
 from gas.errors import GasError
 from gas.scripting import waits
 from gas.scripting.running import Running, frozen_event
