@@ -151,6 +151,7 @@ class HashGrid:
         self, cell: float, rows: vec[i64], xs: vec[float], ys: vec[float], teams: vec[i64]
     ) -> None:
         self.cell = cell
+        self.drift = 0.0  # no entry is further than this outside its cell, along either axis
         self.teams = teams
         count, per_cell, mask = len(rows), 1.0 / cell, i64(63)
         while mask < count:
@@ -184,6 +185,15 @@ class HashGrid:
         self.fullest = fullest  # the most entries in one bucket
         self.crowding = pairs // max(count, 1)  # how many share the usual entry's bucket
 
+    def follow(self, xs: vec[float], ys: vec[float]) -> None:
+        """Take on the entities' new positions. They stay in their cells, and searches widen."""
+        labels, places, longest = self.labels, self.places, 0.0
+        for entry in range(len(labels)):
+            x, y = xs[labels[entry] & ROW_MASK], ys[labels[entry] & ROW_MASK]
+            step = max(abs(x - places[2 * entry]), abs(y - places[2 * entry + 1]))
+            places[2 * entry], places[2 * entry + 1], longest = x, y, max(longest, step)
+        self.drift += longest
+
     def gains_by_sorting(self, search: Search, asking: vec[i64]) -> bool:
         """It does if the grid outgrows the cache, and many questions share its cells."""
         is_busy = self.crowding > 2 and 8 * len(asking) > len(self.labels) > CACHED
@@ -216,7 +226,7 @@ class HashGrid:
         self, search: Search, asking: vec[i64], goal: i64, reach: float, ids: vec[i64]
     ) -> None:
         """Answer some of the questions, looking no further than `reach`."""
-        per_cell, mask, starts = 1.0 / self.cell, self.mask, self.starts
+        per_cell, mask, starts, drift = 1.0 / self.cell, self.mask, self.starts, self.drift
         labels, places, pairs, hidden = self.labels, self.places, search.pairs, search.hidden
         is_choosy = search.is_choosy()
         team, searched, wanted = i64(-1), NIL, NIL
@@ -228,7 +238,7 @@ class HashGrid:
                 searched, wanted = self.lanes_for(search, team)
             asker, found = int_at(search.askers, i), NIL
             limit, middle = radius * radius, cell_of(y, per_cell)
-            low_x, high_x, low_y, high_y = cells_around(x, y, radius, per_cell)
+            low_x, high_x, low_y, high_y = cells_around(x, y, radius + drift, per_cell)
             for lane in range(i64(LANES)):
                 # Rows of cells from the middle outward, since each nearer find shrinks the circle.
                 step, going = NIL, searched >> lane & 1 != 0
@@ -265,7 +275,7 @@ class HashGrid:
                                 found, limit = row, squared
                         cell_x = last + 1
                     if limit < old_limit and low_y < high_y:
-                        radius = math.sqrt(limit)
+                        radius = math.sqrt(limit) + drift
                         low_x, high_x, low_y, high_y = cells_around(x, y, radius, per_cell)
                     step = -step if step > 0 else 1 - step
                     going = middle - abs(step) >= low_y or middle + abs(step) <= high_y

@@ -34,6 +34,8 @@ GROWTH = 4.0
 """How much further each round of a search for the nearest looks."""
 FEW = 32
 """Among so few entities, looking at all of them is as quick as any plan."""
+MOST_DRIFT = 1 / 8
+"""Of a cell. Until its entities have strayed so far, a grid is cheaper kept than made again."""
 ROOMY = 12
 """Cells that usually hold no more than this are fine enough for any radius."""
 FULL = 200
@@ -46,8 +48,15 @@ class Index:
     def __init__(self, rows: Rows, x: vec[float], y: vec[float], teams: Rows, ids: Rows) -> None:
         self.rows, self.x, self.y, self.teams, self.ids = rows, x, y, teams, ids
         self._grids: list[HashGrid] = []
+        self._older: list[HashGrid] = []  # over the same entities, as they stood before
         self._chosen: dict[tuple[float, int], HashGrid] = {}
         self._slow_questions = 0  # once there have been a few, a tree is worth its making
+
+    def moved(self, x: vec[float], y: vec[float]) -> Index:
+        """The index of the same entities at new positions. This one is of no further use."""
+        index = Index(self.rows, x, y, self.teams, self.ids)
+        index._older = [grid for grid in self._grids if grid.drift < MOST_DRIFT * grid.cell]
+        return index
 
     def scan(self, search: Search, goal: int) -> None:
         """Count or list. Radii of very different sizes go to different grids."""
@@ -147,12 +156,21 @@ class Index:
         most_cells = 64 + 8 * len(self.rows) / max(questions, 1)
         finest = 2 * reach / math.sqrt(most_cells)
         coarsest = reach * (5 if 4 * questions < len(self.rows) else 2.5)
-        fitting = [grid for grid in self._grids if finest <= grid.cell]
-        fitting = [grid for grid in fitting if grid.cell <= coarsest or grid.crowding <= ROOMY]
-        if fitting:
-            return min(fitting, key=lambda grid: abs(math.log(grid.cell / reach)))
-        self._grids.append(HashGrid(reach, self.rows, self.x, self.y, self.teams))
-        return self._grids[-1]
+
+        def best_of(grids: list[HashGrid]) -> HashGrid | None:
+            fitting = [grid for grid in grids if finest <= grid.cell]
+            fitting = [grid for grid in fitting if grid.cell <= coarsest or grid.crowding <= ROOMY]
+            return min(fitting, key=lambda grid: abs(math.log(grid.cell / reach)), default=None)
+
+        if (grid := best_of(self._grids)) is not None:
+            return grid
+        if (grid := best_of(self._older)) is not None:
+            self._older.remove(grid)
+            grid.follow(self.x, self.y)
+        if grid is None or grid.drift > 2 * MOST_DRIFT * grid.cell:
+            grid = HashGrid(reach, self.rows, self.x, self.y, self.teams)
+        self._grids.append(grid)
+        return grid
 
 
 def _spaced_ranks(values: FloatArray) -> IntArray:

@@ -187,19 +187,19 @@ class SpaceSystem(System):
     def _current_index(self) -> Index:
         entities = self.engine.entities
         moment = self.movement.moves, entities.version
-        if self._index is None or moment != self._indexed_at:
-            rows = self._findable_rows()
+        x, y = self.bodies.x.v, self.bodies.y.v
+        if self._index is None or entities.version != self._indexed_at[1]:
             self.teams.use()
-            self._index = Index(rows, self.bodies.x.v, self.bodies.y.v, self.teams.v, entities.id.v)
-            self._indexed_at = moment
+            self._index = Index(self._findable_rows(), x, y, self.teams.v, entities.id.v)
+        elif moment != self._indexed_at:
+            self._index = self._index.moved(x, y)
+        self._indexed_at = moment
         return self._index
 
     def _findable_rows(self) -> Rows:
-        rows, version = self.members.rows(), self.engine.entities.version
+        rows = self.members.rows()
         if self._all_findable:
             return rows
-        if self._index is not None and version == self._indexed_at[1]:
-            return self._index.rows  # they have only moved
         return to_ints(int_array(rows)[self._findable[self.engine.archetype.read(rows)]])
 
     def _usual_gap(self) -> float:

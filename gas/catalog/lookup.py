@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping, ValuesView
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
@@ -15,7 +15,7 @@ from gas.definitions import CurveDefinition, EffectQuery, GrantDefinition, TagQu
 from gas.definitions.base import Definition, problems_of
 from gas.engine import ability_records, effect_records, magnitudes, records
 from gas.engine.vectors import to_floats
-from gas.errors import DefinitionError, UnknownNameError
+from gas.errors import DefinitionError, GasError, UnknownNameError
 from gas.explanation import Explanation, explain
 from gas.hooks import UndoPoint
 from gas.names import Names
@@ -38,6 +38,8 @@ MEANINGS = {
 MOST_SPELLINGS = 100_000
 
 KEPT_QUERIES = 256
+DEEPEST_QUERY = 64
+TOO_DEEP = f"a query is nested more than {DEEPEST_QUERY} deep, or contains itself"
 
 
 class Catalog:
@@ -243,7 +245,10 @@ class Catalog:
 
     def caller_query(self, query: object) -> records.Query:
         """Checking one takes a hundred times as long as asking it, so recent ones are kept."""
-        key = id(query) if isinstance(query, TagQuery) else repr(query)
+        try:
+            key = id(query) if isinstance(query, TagQuery) else repr(query)
+        except RecursionError:
+            raise GasError(TOO_DEEP) from None
         if key not in self._asked:
             if "<" in str(key):  # an object that does not show what it holds, which may change
                 return self.query(_validated(TagQuery, query))
@@ -287,6 +292,14 @@ class Catalog:
 
 
 def _validated(model: type[Definition], value: object) -> Any:
+    level = [value]
+    for _ in range(DEEPEST_QUERY):
+        groups = (item.values() if isinstance(item, Mapping) else item for item in level)
+        nests = (group for group in groups if isinstance(group, list | tuple | ValuesView))
+        if not (level := list({id(item): item for nest in nests for item in nest}.values())):
+            break
+    else:
+        raise GasError(TOO_DEEP)
     try:
         return model.model_validate(value)
     except ValidationError as error:

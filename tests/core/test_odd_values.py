@@ -17,6 +17,7 @@ from gas import (
     System,
     World,
 )
+from gas.data import load
 
 
 def run_step(step, **given):
@@ -167,3 +168,14 @@ def test_independent_stacks_that_end_together_are_not_taken_one_by_one():
     assert (hero.stacks("Bleed"), hero["Speed"]) == (3, 97) and len(changes) <= 2
     hero.world.advance(1)
     assert (hero.stacks("Bleed"), hero["Speed"]) == (0, 100)
+
+
+@pytest.mark.parametrize("depth", [40, 5000])
+def test_a_query_that_is_nested_too_deeply_is_refused(depth):
+    runner, query = World(load()).spawn("Runner"), "State.Dead"
+    for _ in range(depth):
+        query = {"all": [query]}
+    with pytest.raises(GasError, match="nested more than 64 deep"):
+        runner.matches(query)
+    with pytest.raises(GasError, match="nested more than 64 deep"):
+        runner.remove({"source_tags": query})

@@ -98,6 +98,9 @@ class Arenas:
         self._offer(abilities)
         self._find_pools()
         self.origins, self._terrain = lay_out(library, self.scenario, self.count, gap)
+        # Once glibc has seen so large a block freed, it stops handing each step's arrays back to
+        # the system and faulting them in again, which is an eighth of a large step.
+        np.empty(min(1000 * self.size, 31 << 20), np.uint8)
         self._observed: tuple[int, ...] | None = None
         self.observation_shape = self._observed = self.reset().shape[1:]
 
