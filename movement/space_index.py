@@ -34,9 +34,9 @@ GROWTH = 4.0
 """How much further each round of a search for the nearest looks."""
 FEW = 32
 """Among so few entities, looking at all of them is as quick as any plan."""
-MOST_DRIFT = 1 / 8
+MOST_DRIFT = 1 / 12
 """Of a cell. Until its entities have strayed so far, a grid is cheaper kept than made again."""
-ROOMY = 12
+ROOMY = 24
 """Cells that usually hold no more than this are fine enough for any radius."""
 FULL = 200
 """With more entities than this in a cell, the nearest is found sooner in a tree."""
@@ -78,7 +78,7 @@ class Index:
             return
         asking, radii, gap = search.asking, search.radius, usual_gap()
         furthest = radii[0] if len(radii) == 1 else float(float_array(radii).max(initial=0))
-        reach = 4.5 * gap
+        reach = 6 * gap
         while len(asking):
             is_last = 1.5 * reach >= furthest
             reach = furthest if is_last else reach
