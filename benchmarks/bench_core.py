@@ -1,10 +1,8 @@
 """The workloads that other libraries were measured on: through a crowd, then one call at a time."""
 
-import tracemalloc
-
 import numpy as np
 from arena import LIBRARY, arena
-from harness import best, check, timed, workload
+from harness import best, bytes_kept, check, timed, workload
 
 from gas import World
 
@@ -116,14 +114,6 @@ def spawned(size, measure):
     world.step(6)
     check((crowds[0]["Stamina"] == 1000 + amounts).all(), "spawn")
     return figure
-
-
-def bytes_kept(function):
-    tracemalloc.start()
-    function()
-    kept, _ = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return kept
 
 
 workload("spawn", target=150)(lambda size: min(spawned(size, timed) for _ in range(ROUNDS)))

@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 from arena import DEFINITIONS, LIBRARY, Windup, arena
-from harness import SIZES, best, check, timed, workload
+from harness import SIZES, best, bytes_kept, check, timed, workload
 
 from gas import Attribute, AttributeSet, World
 from gas.data import load
@@ -161,7 +161,6 @@ def boss_bleeds(size):
     return figure
 
 
-@workload("100,000 applications, by library size", (200, 2_000), "ms")
 def big_library(size):
     effects = {
         f"Buff{number}": {
@@ -171,7 +170,12 @@ def big_library(size):
         }
         for number in range(size)
     }
-    world = World(load(DEFINITIONS, {"effects": effects}, scripts=[Windup]))
+    return load(DEFINITIONS, {"effects": effects}, scripts=[Windup])
+
+
+@workload("100,000 applications, by library size", (200, 2_000), "ms")
+def many_definitions(size):
+    world, effects = World(big_library(size)), [f"Buff{number}" for number in range(size)]
     crowd, random = world.spawn_many("Unit", 10_000), np.random.default_rng(0)
     share = 100_000 // size  # so that an entity gets ten effects, whatever the library's size
     parts = [(name, crowd[random.choice(10_000, share, replace=False)]) for name in effects]
@@ -220,3 +224,27 @@ def churn_memory(size):
     tracemalloc.stop()
     check(len(world.entities()) == size, "population")
     return growth
+
+
+@workload("memory, per effect on a boss", (500, 5_000, 50_000), "bytes", scales=False)
+def boss_memory(size):
+    _, attackers = mixed(size)
+    boss, each = attackers[0], list(attackers)
+    figure = bytes_kept(lambda: all(boss.apply("Bleed", attacker) for attacker in each)) / size
+    check(boss.stacks("Bleed") == size, "bleeding")
+    return figure
+
+
+@workload("memory, per definition in use", (200, 2_000), "bytes", scales=False)
+def library_memory(size):
+    worlds = []
+
+    def play():
+        worlds.append(World(big_library(size)))
+        crowd = worlds[0].spawn_many("Unit", 100)
+        for number in range(size):
+            crowd[number % 100].apply(f"Buff{number}")
+
+    figure = bytes_kept(play) / size
+    check(worlds[0].entities()["WalkSpeed"].sum() == 500 * 100 + size, "holding")
+    return figure

@@ -2,6 +2,7 @@
 
 import gc
 import time
+import tracemalloc
 from dataclasses import dataclass, field
 
 REFERENCE_LOOP_NS = 17.7
@@ -62,6 +63,14 @@ def best(function, repeats=6, before=None):
             before()
         times.append(timed(function))
     return min(times)
+
+
+def bytes_kept(function):
+    tracemalloc.start()
+    function()
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return kept
 
 
 def check(condition, what):

@@ -45,7 +45,7 @@ KEY_MASK: Final = (1 << 18) - 1
 """A key keeps so much of each axis. No search spans that many cells, so none meets a key twice."""
 MIDDLE_CELL: Final = 268_435_456.0
 """2**28. Anything further out than so many cells shares the edge cell."""
-CACHED: Final = 60_000
+CACHED: Final = 150_000
 """About how many entries a processor's cache holds."""
 MOST_PAIRS: Final = 20_000_000
 
@@ -230,7 +230,7 @@ class HashGrid:
         labels, places, pairs, hidden = self.labels, self.places, search.pairs, search.hidden
         is_choosy = search.is_choosy()
         team, searched, wanted = i64(-1), NIL, NIL
-        sorts = self.gains_by_sorting(search, asking)
+        sorts = goal != LIST and self.gains_by_sorting(search, asking)  # a list is by question
         for i in self.by_place(search, asking) if sorts else asking:
             x, y, radius = search.x[i], search.y[i], min(float_at(search.radius, i), reach)
             if int_at(search.teams, i) != team:
@@ -282,4 +282,4 @@ class HashGrid:
             search.results[i] = found
             if len(pairs) > MOST_PAIRS:
                 raise GasError(f"a query finds over {MOST_PAIRS} pairs; use a smaller radius")
-        search.pairs = to_ints(np.sort(int_array(pairs))) if sorts else pairs  # by question again
+        search.pairs = pairs

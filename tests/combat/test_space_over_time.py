@@ -27,12 +27,10 @@ def test_queries_follow_a_moving_crowd(radius):
 
 
 def test_a_crowd_too_large_for_the_cache_finds_its_own_neighbours():
-    """Groups of three, each far from the next, in no order."""
-    world, groups = World(load({"archetypes": {"Post": {"movement": True}}})), 21_000
-    group = np.random.default_rng(0).permutation(np.arange(3 * groups) // 3)
-    places = np.column_stack([group % 150, group // 150]) * 1000.0 + 10
-    posts = world.spawn_many("Post", 3 * groups, position=places)
-    found = world.system(Space).within(posts[:8000], 100)
-    for asker in (0, 1, 4321, 7999):
-        others = set(posts.ids[group == group[asker]]) - {posts.ids[asker]}
-        assert set(found.of(asker).ids) == others
+    """Groups of any size, each far from the next, in no order."""
+    world = World(load({"archetypes": {"Post": {"movement": True}}}))
+    group = np.random.default_rng(0).integers(50_000, size=152_000)
+    places = np.column_stack([group % 250, group // 250]) * 1000.0 + 10
+    posts = world.spawn_many("Post", len(group), position=places)
+    counts = world.system(Space).count(posts[:20_000], 100)
+    assert (counts == np.bincount(group)[group[:20_000]] - 1).all()
