@@ -308,7 +308,7 @@ class AbilitySystemComponent(Controls):
     def equipment(self, slot: Checked[str | None] = None) -> "list[handles.Equipped]":
         """Its equipped ability sets, oldest first; or just what is in one slot."""
         engine, pool, row = self.engine, self.engine.equipment, self.live_row()
-        named = engine.catalog.ability_set_numbered
+        named = engine.ability_set_numbered
         worn = pool.of(row) if slot is None else equipment.worn_in(engine, row, [engine.tag(slot)])
         return [handles.Equipped(engine, named(pool.ability_set.v[i]).name, i) for i in worn]
 

@@ -188,7 +188,9 @@ class Mirror:
     def _equip(self, row: int, equipment: tuple[int, ...]) -> None:
         catalog = self.engine.catalog
         sets = [*catalog.archetype_numbered(self.engine.archetype.v[row]).layout.sets]
-        sets += [name for n in equipment for name in catalog.ability_set_numbered(n).attribute_sets]
+        sets += [
+            name for n in equipment for name in self.engine.ability_set_numbered(n).attribute_sets
+        ]
         self.engine.layout.v[row] = catalog.layouts.of(sets).number
 
     def _write(self, view: View, before: IntArray, known: Any) -> None:

@@ -182,8 +182,6 @@ class Observer:
                 other = (archetypes == number) & (int_array(engine.layout.v)[rows] != usual)
                 for key in ids[other].tolist():
                     worn = (pool.ability_set.v[slot] for slot in pool.of(key & ROW_MASK))
-                    sets = (
-                        n for n in worn if engine.catalog.ability_set_numbered(n).attribute_sets
-                    )
+                    sets = (n for n in worn if engine.ability_set_numbered(n).attribute_sets)
                     extras[key] = Extras(extras.get(key, NO_EXTRAS).effects, tuple(sets))
         return extras

@@ -206,16 +206,13 @@ class Catalog:
     def archetype_numbered(self, number: int) -> ability_records.Archetype:
         return self.archetype(self.library.archetypes.spellings[number - 1])
 
-    def ability_set_numbered(self, number: int) -> ability_records.AbilitySet:
-        return self.ability_set(self.library.ability_sets.spellings[number - 1])
-
     def layout_of(
         self, row: int, adding: ability_records.AbilitySet | None, without: Container[int] = ()
     ) -> records.Layout:
         """The layout that an entity's archetype and equipment give, with items more or less."""
         pool = self.engine.equipment
         slots = [slot for slot in pool.of(row) if slot not in without]
-        items = [self.ability_set_numbered(pool.ability_set.v[slot]) for slot in slots]
+        items = [self.engine.ability_set_numbered(pool.ability_set.v[slot]) for slot in slots]
         own = self.archetype_numbered(self.engine.archetype.v[row]).layout.sets
         extra = [name for item in (*items, adding) if item for name in item.attribute_sets]
         return self.layouts.of([*own, *extra])

@@ -20,6 +20,7 @@ from gas.engine.vectors import (
     int_array,
     int_at,
     nonzero_places,
+    places_with,
     to_floats,
     to_ints,
 )
@@ -211,7 +212,7 @@ class CountColumn(Column):
     def those_at(self, slots: vec[i64], count: i64) -> vec[i64]:
         for slot in slots:
             if self.get(slot) != count:
-                return vec[i64]([slot for slot in slots if self.get(slot) == count])
+                return gather_ints(slots, places_with(self.gather(slots), count))
         return slots
 
     def add(self, slots: vec[i64], change: i64) -> None:

@@ -9,7 +9,7 @@ from gas.engine import attributes, batching, captures, grants, holds, population
 from gas.engine.ability_records import AbilitySet
 from gas.engine.effect_records import Effect
 from gas.engine.records import Layout, Tag
-from gas.engine.vectors import gather_floats, gather_ints, nonzero_at, pick_floats
+from gas.engine.vectors import gather_floats, gather_ints, nonzero_at, nonzero_places, pick_floats
 
 if TYPE_CHECKING:
     from gas.engine.state import Engine
@@ -22,7 +22,7 @@ def equip(
     pool = engine.equipment
     if place is not None or item.places:
         _make_room(engine, item, rows, item.places if place is None else [place])
-        left = vec[i64]([i for i in range(len(rows)) if engine.entities.token.v[rows[i]]])
+        left = nonzero_places(gather_ints(engine.entities.token.v, rows))
         rows, levels = gather_ints(rows, left), pick_floats(levels, left)
     layouts = [engine.catalog.layout_of(row, item) for row in rows] if item.attribute_sets else []
     for i in range(len(rows)):

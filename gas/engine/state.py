@@ -158,7 +158,8 @@ class Engine:
 
     def ability_set_numbered(self, number: i64) -> AbilitySet:
         if number not in self.ability_sets_by_number:
-            self.ability_sets_by_number[number] = self.catalog.ability_set_numbered(number)
+            name = self.catalog.library.ability_sets.spellings[number - 1]
+            self.ability_sets_by_number[number] = self.catalog.ability_set(name)
         return self.ability_sets_by_number[number]
 
     def tag_numbered(self, number: i64) -> Tag:

@@ -140,7 +140,7 @@ class Table:
         return without_repeats(slots)
 
     def owners_ascend(self, slots: vec[i64]) -> bool:
-        """Whether each slot's entity comes after the last one's, as it mostly does."""
+        """Whether each slot's owner comes after the last one's. Only a pool's slots have owners."""
         return False
 
     def order_keys(self, slots: vec[i64]) -> vec[i64]:

@@ -90,23 +90,24 @@ def nonzero_at(values: vec[i64], indices: vec[i64]) -> vec[i64]:
     return indices
 
 
-def nonzero_places(values: vec[i64]) -> vec[i64]:
+def _places(values: vec[i64], number: i64, equal: bool) -> vec[i64]:
     places, count = vec[i64]([0] * len(values)), NIL
     for i in range(len(values)):  # with no branch to mispredict
         places[count] = i
-        count += i64(values[i] != 0)
+        count += i64((values[i] == number) == equal)
     return places if count == len(places) else places[:count]
+
+
+def nonzero_places(values: vec[i64]) -> vec[i64]:
+    return _places(values, 0, False)
 
 
 def places_with(values: vec[i64], wanted: i64) -> vec[i64]:
-    places, count = vec[i64]([0] * len(values)), NIL
-    for i in range(len(values)):
-        places[count] = i
-        count += i64(values[i] == wanted)
-    return places if count == len(places) else places[:count]
+    return _places(values, wanted, True)
 
 
 def places_of(truths: vec[bool], wanted: bool) -> vec[i64]:
+    """`places_with`, for another type of item: a generic vector does not compile."""
     places, count = vec[i64]([0] * len(truths)), NIL
     for i in range(len(truths)):
         places[count] = i

@@ -67,7 +67,7 @@ def _set_layouts(engine: Engine, rows: Rows, equipment: Rows) -> None:
     for number, alike in by_number(engine.archetype, rows):
         engine.layout.fill(alike, catalog.archetype_numbered(number).layout.number)
     for number, slots in by_number(pool.ability_set, equipment):
-        if catalog.ability_set_numbered(number).attribute_sets:
+        if engine.ability_set_numbered(number).attribute_sets:
             for row in gather_ints(pool.owner.v, slots):
                 engine.layout.v[row] = catalog.layout_of(row, None).number
 

@@ -101,9 +101,7 @@ def take_back_lapsed(engine: Engine, rows: Rows) -> None:
         if giver := engine.effects.find(row, engine.effects.serial, origin):
             given = engine.effect_in(giver).grants
         elif giver := engine.equipment.find(row, engine.equipment.serial, origin):
-            given = engine.catalog.ability_set_numbered(
-                engine.equipment.ability_set.v[giver]
-            ).grants
+            given = engine.ability_set_numbered(engine.equipment.ability_set.v[giver]).grants
         else:
             continue
         if all(grant.ability.number != pool.ability.v[slot] for grant in given):
